@@ -1,0 +1,44 @@
+"""The base of every group of options.
+
+A group is declared once, beside the code that it steers. A flow's options inherit from several
+groups, and become its command line and its deployment's parameters.
+"""
+
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from charlm.errors import InputError
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+class Options(BaseModel):
+    # Prefect hands `--param corpus=2024` over as a number.
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        defer_build=True,
+    )
+
+    @classmethod
+    def parse(cls, **values: Any) -> Self:
+        """Validate what a user gave, and name the first option that is wrong."""
+        try:
+            return cls(**values)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            cause = problem["msg"].removeprefix("Value error, ")
+            if problem["loc"]:
+                cause = f"{flag(str(problem['loc'][0]))}: {cause[0].lower()}{cause[1:]}"
+            raise InputError(cause) from None
+
+    @classmethod
+    def within(cls, options: "Options") -> Self:
+        """This group's part of a larger set of options."""
+        shared = cls.model_fields.keys() & type(options).model_fields.keys()
+        return cls.parse(**{name: getattr(options, name) for name in shared})

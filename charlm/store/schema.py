@@ -1,0 +1,37 @@
+"""Tables declared as data: the writer enforces them and the table reference lists them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+DataType = pl.DataType | type[pl.DataType]
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    dtype: DataType
+    description: str
+    only: str = ""
+    """When the column is there, if not always: "with `--by`"."""
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    description: str
+    columns: tuple[Column, ...]
+
+    def carrying(self, carried: Mapping[str, DataType]) -> "Table":
+        """This table with the user's own columns, which follow `row`."""
+        at = [column.name for column in self.columns].index("row") + 1
+        added = (Column(name, dtype, "Carried from the source") for name, dtype in carried.items())
+        return replace(self, columns=(*self.columns[:at], *added, *self.columns[at:]))
+
+    def schema(self, present: list[str]) -> dict[str, DataType]:
+        """The declared order and types of the columns that a writer has."""
+        schema = {c.name: c.dtype for c in self.columns if not c.only or c.name in present}
+        if schema.keys() != set(present):
+            raise TypeError(f"{self.name} is declared as {list(schema)}, but got {present}")
+        return schema
