@@ -1,0 +1,29 @@
+"""Address -> documents: the one reader for corpora and name lists.
+
+`resolve` turns an address into a list of hashed files, and `read` turns each into batches of rows.
+"""
+
+from charlm.sources.addresses import is_relative, redact
+from charlm.sources.batch import Batch
+from charlm.sources.catalogue import fetch_builtin
+from charlm.sources.columns import carried_name
+from charlm.sources.options import ReadOptions, TextOptions
+from charlm.sources.reader import open_bytes, open_text, read
+from charlm.sources.resolver import resolve
+from charlm.sources.source import Source, SourceFile
+
+__all__ = [
+    "Batch",
+    "ReadOptions",
+    "Source",
+    "SourceFile",
+    "TextOptions",
+    "carried_name",
+    "fetch_builtin",
+    "is_relative",
+    "open_bytes",
+    "open_text",
+    "read",
+    "redact",
+    "resolve",
+]

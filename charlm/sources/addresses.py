@@ -1,0 +1,65 @@
+"""Kinds of address, and how to name one without its secrets."""
+
+import hashlib
+import os
+import re
+from pathlib import Path
+
+BUILTIN_CORPORA = ("python-docs", "brown")
+
+_SCHEME = re.compile(r"\s*([A-Za-z][A-Za-z0-9+.-]+)://")
+# The first branch is for a password typed with a bare /, ? or # in it.
+_CREDENTIALS = re.compile(r"^[^/?#@:\[]*:(?!\d*(?:[/?#]|$))[^@]*@(?:[^/?#]*@)?|^[^/?#]*@")
+_SECRET_PARAMETER = re.compile(
+    r"token|secret|passw|pwd|credential|signature|session|expires|jwt|(api|access)[-_]?key|"
+    r"^x-(amz|goog)-|^(key|pass|auth|authorization|code|policy|key-pair-id|sig|s[eptv]|sk\w+)$",
+    re.IGNORECASE,
+)
+_WILDCARD = re.compile(r"[*?]|\[.+\]")
+
+
+def scheme(address: str) -> str | None:
+    match = _SCHEME.match(address)
+    return match[1].lower() if match else None
+
+
+def is_relative(address: str) -> bool:
+    """Whether the address depends on the working folder."""
+    if address in BUILTIN_CORPORA or scheme(address):
+        return False
+    return not Path(os.path.expanduser(address)).is_absolute()  # noqa: PTH111
+
+
+def redact(address: str) -> str:
+    """A URL without its credentials and the values of its query. Anything else stays as it is."""
+    if not scheme(address):
+        return address
+    base, query = split_query(address)
+    hidden = (re.sub(r"^([\w.-]+=(?=[^=]))?.*", r"\1***", part, flags=re.S) for part in query)
+    return f"{base}?{'&'.join(hidden)}" if query else base
+
+
+def identity(url: str) -> str:
+    """A name for a URL that outlives its tokens, and tells `?page=1` from `?page=2`.
+
+    A secret can go by any name, so the parameters that remain appear only as a digest.
+    """
+    base, query = split_query(url)
+    lasting = [part for part in query if not _SECRET_PARAMETER.search(part.partition("=")[0])]
+    if not lasting:
+        return base
+    return f"{base}#{hashlib.sha256('&'.join(lasting).encode()).hexdigest()[:12]}"
+
+
+def split_query(url: str) -> tuple[str, list[str]]:
+    """The URL up to its query, without credentials; and the query's parameters."""
+    start, _, rest = url.strip().partition("://")
+    rest = _CREDENTIALS.sub("", rest, count=1)
+    if start.lower() == "s3" and not re.search(r"\?[\w-]+=", rest):
+        return f"{start}://{rest}", []  # In a key, ? is a wildcard and # a character.
+    path, _, query = rest.partition("#")[0].partition("?")
+    return f"{start}://{path}", [part for part in query.split("&") if part]
+
+
+def has_wildcard(text: str) -> bool:
+    return bool(_WILDCARD.search(text))

@@ -1,0 +1,64 @@
+"""Documents as the reader hands them on."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+
+
+@dataclass
+class Batch:
+    rows: pl.DataFrame
+    """One document in each row: `source`, `row`, `text`, then the carried columns."""
+    dropped: dict[str, int] = field(default_factory=dict)
+    """How many rows or files were passed over or changed, by reason."""
+
+
+def documents(
+    source: str, rows: Sequence[int] | pl.Series, texts: Sequence[str | None] | pl.Series
+) -> pl.DataFrame:
+    if isinstance(rows, pl.Series) and isinstance(texts, pl.Series):
+        sources = pl.Series("source", [source]).gather(np.zeros(len(rows), np.uint32))
+        return pl.DataFrame([sources, rows.cast(pl.Int64).alias("row"), texts.alias("text")])
+    return pl.DataFrame(
+        [
+            pl.Series("source", [source] * len(rows), pl.String),
+            pl.Series("row", rows, pl.Int64),
+            pl.Series("text", texts, pl.String),
+        ]
+    )
+
+
+def counts(**reasons: int) -> dict[str, int]:
+    return {reason: count for reason, count in reasons.items() if count}
+
+
+def no_documents(**reasons: int) -> Batch:
+    return Batch(documents("", [], []), counts(**reasons))
+
+
+def merge(batches: Sequence[Batch]) -> Batch:
+    if len(batches) == 1:
+        return batches[0]
+    dropped: Counter[str] = Counter()
+    for batch in batches:
+        dropped.update(batch.dropped)
+    frames = [batch.rows for batch in batches] or [no_documents().rows]
+    return Batch(pl.concat(frames, how="diagonal_relaxed", rechunk=True), dict(dropped))
+
+
+def regroup(batches: Iterable[Batch], batch_bytes: int) -> Iterator[Batch]:
+    """Merge runs of small batches, such as an archive's members. Yields at least one batch."""
+    held: list[Batch] = []
+    size = 0
+    any_yielded = False
+    for batch in batches:
+        held.append(batch)
+        size += int(batch.rows.estimated_size()) + 256
+        if size >= batch_bytes * 3 // 4:
+            yield merge(held)
+            held, size, any_yielded = [], 0, True
+    if held or not any_yielded:
+        yield merge(held)

@@ -1,0 +1,108 @@
+"""Choosing a table's text column and carried columns, and making documents of them."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from charlm.sources import limits
+from charlm.sources.batch import Batch, counts, documents
+from charlm.sources.limits import UnreadableError, check_document
+from charlm.sources.options import Request
+
+HEADER_ROWS = 100
+"""A header is looked for in this many rows."""
+
+Row = Sequence[str | None]
+
+_RESERVED = frozenset(
+    {"doc", "source", "row", "text", "tokens", "oov", "log10_prob", "perplexity", "bucket"}
+    | {"log10_score", "pseudo_perplexity"}
+)
+
+
+def carried_name(column: str) -> str:
+    """What `--meta COLUMN` is called in the rows: `meta_…` where charlm has a column of that name."""
+    if fold(column) == "id":
+        return "id"
+    return f"meta_{column.strip()}" if fold(column) in _RESERVED else column.strip()
+
+
+def fold(name: str | None) -> str:
+    return " ".join((name or "").split()).casefold()
+
+
+def find_header(rows: Sequence[Row], column: str) -> int | None:
+    """The position of the first row that holds the column's name."""
+    wanted = fold(column)
+    return next((at for at, row in enumerate(rows[:HEADER_ROWS]) if wanted in map(fold, row)), None)
+
+
+def filled_columns(rows: Sequence[Row]) -> set[int]:
+    return {at for row in rows for at, cell in enumerate(row) if cell and cell.strip()}
+
+
+def locate(rows: Sequence[Row], name: str, request: Request) -> tuple[int, dict[str, int]]:
+    """For a grid of cells: how many rows stand above the data, and `choose`'s answer."""
+    at = find_header(rows, request.column)
+    if at is not None:
+        return at + 1, choose(rows[at], name, request)
+    filled = filled_columns(rows)
+    if len(filled) <= 1 and not request.options.column and not request.options.meta:
+        return 0, {"text": min(filled, default=0)}
+    likely_header = max(rows[:HEADER_ROWS], key=lambda row: len(filled_columns([row])), default=[])
+    missing = request.options.meta[0] if len(filled) <= 1 and request.options.meta else None
+    raise _no_column(request.options.column or missing or request.column, likely_header, name)
+
+
+def choose(header: Row, name: str, request: Request) -> dict[str, int]:
+    """The position of `text` and of each carried column, by its name in the result."""
+    only_column = len(header) == 1 and not request.options.column
+    chosen = {"text": 0 if only_column else _position(request.column, header, name)}
+    if not only_column and "id" in map(fold, header):
+        chosen["id"] = _position("id", header, name)
+    for column in request.options.meta:
+        if fold(carried_name(column)) not in map(fold, chosen):
+            chosen[carried_name(column)] = _position(column, header, name)
+    return chosen
+
+
+def _position(column: str, header: Row, name: str) -> int:
+    alike = [at for at, cell in enumerate(header) if fold(cell) == fold(column)]
+    found = [at for at in alike if header[at] == column] or alike
+    if not found:
+        raise _no_column(column, header, name)
+    if len(found) > 1:
+        raise UnreadableError(f"{name} has {len(found)} columns named {column!r}. Rename one.")
+    return found[0]
+
+
+def _no_column(column: str, header: Row, name: str) -> UnreadableError:
+    names = [repr(cell.strip()[:40]) for cell in header if cell and cell.strip()]
+    listed = ", ".join(names[:50]) + (", …" if len(names) > 50 else "")
+    return UnreadableError(
+        f"{name} has no column {column!r}. Its columns are: {listed or 'none'}. "
+        "Name the one to read with --column, and any to carry with --meta."
+    )
+
+
+def from_cells(name: str, rows: pl.Series, cells: pl.DataFrame, chosen: dict[str, int]) -> Batch:
+    """Documents from a grid of typed-in text, where padding and empty rows mean nothing."""
+    cells = cells.select(pl.all().str.strip_chars().replace("", None))
+    filled = cells.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
+    picked = pl.DataFrame([cells.to_series(at).alias(column) for column, at in chosen.items()])
+    return from_columns(name, rows.filter(filled), picked.filter(filled))
+
+
+def from_columns(name: str, rows: pl.Series, columns: pl.DataFrame) -> Batch:
+    """Documents from `text` and the carried columns."""
+    text = columns["text"]
+    if text.estimated_size() > limits.DOCUMENT_BYTES:
+        sizes = text.str.len_bytes()
+        longest = sizes.arg_max() or 0
+        check_document(sizes[longest], f"{name}, row {rows[longest]}")
+    if text.str.contains("\r", literal=True).any():
+        text = text.str.replace_all("\r\n?", "\n")
+    carried = [column for column in columns.get_columns() if column.name != "text"]
+    return Batch(
+        documents(name, rows, text).hstack(carried), counts(missing_text=text.null_count())
+    )

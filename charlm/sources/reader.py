@@ -1,0 +1,155 @@
+"""A file -> batches of documents, through its compression and archives."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import dataclass, field
+from functools import partial
+from typing import BinaryIO, TextIO
+
+from charlm.progress import log
+from charlm.sources import archives, limits
+from charlm.sources.addresses import BUILTIN_CORPORA
+from charlm.sources.batch import Batch, no_documents, regroup
+from charlm.sources.blocks import as_text, read_blocks
+from charlm.sources.formats import choose_format, not_text, reader_for
+from charlm.sources.limits import MIB, Expansion, UnreadableError
+from charlm.sources.local import open_local
+from charlm.sources.options import ReadOptions, Request, TextOptions
+from charlm.sources.resolver import resolve
+from charlm.sources.source import SourceFile
+from charlm.sources.streams import decompress, drain, peek, seekable, too_deep
+
+
+def read(
+    file: SourceFile,
+    options: TextOptions,
+    *,
+    default_column: str = "text",
+    batch_bytes: int = 4 * MIB,
+) -> Iterator[Batch]:
+    """The file's documents in order, in one or more batches that are the same on every call."""
+    request = Request(options, default_column, batch_bytes)
+    batches = _without_bad_files(file, request) if options.skip_bad else _Pass(file, request).run()
+    return regroup(batches, batch_bytes)
+
+
+@contextmanager
+def open_bytes(file: SourceFile) -> Iterator[BinaryIO]:
+    """The file's bytes, decompressed."""
+    with _open_raw(file) as stream:
+        yield decompress(stream, file.name, _expansion(file))
+
+
+@contextmanager
+def open_text(address: str, encoding: str = "utf-8") -> Iterator[TextIO]:
+    """One text file at any address, decompressed, with every line ending in LF."""
+    ReadOptions.parse(encoding=encoding)
+    source = resolve(address)
+    if len(source.files) > 1:
+        raise UnreadableError(f"{source.address} holds {len(source.files)} files. Name one.")
+    file = source.files[0]
+    with open_bytes(file) as stream:
+        if archives.is_zip(peek(stream)) or archives.is_tar(peek(stream)):
+            raise UnreadableError(f"{file.name} is an archive or workbook. Give one text file.")
+        yield as_text(read_blocks(stream, file.name, encoding, MIB))
+
+
+def _open_raw(file: SourceFile) -> AbstractContextManager[BinaryIO]:
+    if file.location.startswith("s3://"):
+        from charlm.sources.s3 import open_object
+
+        return open_object(file)
+    return open_local(file)
+
+
+def _expansion(file: SourceFile) -> Expansion:
+    def look_ahead() -> None:
+        with suppress(UnreadableError):  # The reading itself will meet any damage.
+            for _ in _Pass(file, None).run():
+                pass
+
+    return Expansion(file.name, file.size, look_ahead)
+
+
+def _without_bad_files(file: SourceFile, request: Request) -> Iterable[Batch]:
+    """A file counts whole or not at all, so a trial comes first. A small one is read only once."""
+    trial = _Pass(file, request)
+    held: list[Batch] = []
+    size = 0
+    for batch in trial.run():
+        size += int(batch.rows.estimated_size())
+        if size <= 2 * request.batch_bytes:
+            held.append(batch)
+    if size <= 2 * request.batch_bytes and not trial.failed:
+        yield from held
+    else:
+        yield from _Pass(file, request, known_bad=trial.failed).run()
+
+
+@dataclass
+class _Pass:
+    """One reading of a file and its members. Without a request, they are only unpacked."""
+
+    file: SourceFile
+    request: Request | None
+    known_bad: set[str] | None = None
+    """What a trial found unreadable; None if there has been no trial."""
+    failed: set[str] = field(default_factory=set)
+
+    def run(self) -> Iterator[Batch]:
+        file = self.file
+        self.expansion = _expansion(file) if self.request else Expansion(file.name, file.size)
+        return self._attempt(file.name, self._whole_file)
+
+    def _attempt(self, name: str, batches: Callable[[], Iterator[Batch]]) -> Iterator[Batch]:
+        if self.known_bad and name in self.known_bad:
+            yield no_documents(bad_files=1)
+            return
+        try:
+            yield from batches()
+        except UnreadableError as error:
+            if self.request and (self.known_bad is not None or not self.request.options.skip_bad):
+                raise
+            self.failed.add(name)
+            if self.request:
+                log.warning("Skipped: %s", error)
+
+    def _whole_file(self) -> Iterator[Batch]:
+        file = self.file
+        with _open_raw(file) as stream:
+            if self.request and file.format in BUILTIN_CORPORA:
+                yield from reader_for(file.format)(stream, file.name, self.request)
+            else:
+                yield from self._content(lambda: stream, file.name, 0)
+
+    def _content(self, opened: Callable[[], BinaryIO], name: str, depth: int) -> Iterator[Batch]:
+        if depth > limits.NESTING:
+            raise too_deep(name)
+        stream = decompress(opened(), name, self.expansion)
+        start = peek(stream)
+        if archives.is_zip(start):
+            yield from self._zip(stream, name, depth)
+        elif archives.is_tar(start):
+            yield from self._members(archives.tar_members(stream, name, self.expansion), depth)
+        elif self.request:
+            format = choose_format(stream, name, None if depth else self.file.format, self.request)
+            yield from reader_for(format)(stream, name, self.request)
+        else:
+            drain(stream)
+
+    def _zip(self, packed: BinaryIO, name: str, depth: int) -> Iterator[Batch]:
+        with seekable(packed) as stream, archives.open_zip(stream, name, self.expansion) as archive:
+            names = set(archive.namelist())
+            if self.request and "xl/workbook.xml" in names:
+                yield from reader_for("xlsx")(stream, name, self.request)
+            elif "[Content_Types].xml" in names or {"mimetype", "content.xml"} <= names:
+                raise not_text(name, "a word processor's or other office document")
+            else:
+                yield from self._members(archives.zip_members(archive, name, self.expansion), depth)
+
+    def _members(self, members: Iterator[archives.Member], depth: int) -> Iterator[Batch]:
+        for name, opened in members:
+            if opened:
+                yield from self._attempt(name, partial(self._content, opened, name, depth + 1))
+            else:
+                yield no_documents(skipped_files=1)
