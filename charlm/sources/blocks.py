@@ -33,6 +33,10 @@ class Block:
         """The whole block as one string."""
         return pl.Series("text", [self.data], pl.Binary).cast(pl.String)
 
+    @cached_property
+    def line_count(self) -> int:
+        return int(np.count_nonzero(np.frombuffer(self.data, np.uint8) == ord("\n")))
+
     def is_valid(self) -> bool:
         try:
             if not self.data.isascii():
@@ -68,7 +72,7 @@ def read_blocks(
         if not lenient and not block.is_valid():
             raise _not_utf8(block, name)
         yield block
-        line += int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+        line += block.line_count
 
 
 def with_sample(blocks: Iterator[Block]) -> tuple[str, Iterator[Block]]:
@@ -77,7 +81,7 @@ def with_sample(blocks: Iterator[Block]) -> tuple[str, Iterator[Block]]:
     size = 0
     for block in blocks:
         held.append(block)
-        if (size := size + len(block.data)) >= SAMPLE_BYTES and b"\n" in block.data:
+        if (size := size + len(block.data)) >= SAMPLE_BYTES:
             break
     start = b"".join([block.data for block in held])
     sample = start[: start.find(b"\n", SAMPLE_BYTES - 1) + 1 or None]

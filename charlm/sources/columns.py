@@ -1,6 +1,7 @@
 """Choosing a table's text column and carried columns, and making documents of them."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import polars as pl
 
@@ -21,7 +22,7 @@ _RESERVED = frozenset(
 
 
 def carried_name(column: str) -> str:
-    """What `--meta COLUMN` is called in the rows: `meta_…` where charlm has a column of that name."""
+    """What `--meta COLUMN` is called in the rows: `meta_…` if charlm uses the name itself."""
     if fold(column) == "id":
         return "id"
     return f"meta_{column.strip()}" if fold(column) in _RESERVED else column.strip()
@@ -41,17 +42,33 @@ def filled_columns(rows: Sequence[Row]) -> set[int]:
     return {at for row in rows for at, cell in enumerate(row) if cell and cell.strip()}
 
 
-def locate(rows: Sequence[Row], name: str, request: Request) -> tuple[int, dict[str, int]]:
-    """For a grid of cells: how many rows stand above the data, and `choose`'s answer."""
+@dataclass(frozen=True)
+class Layout:
+    """Where things are in a grid of cells."""
+
+    chosen: dict[str, int]
+    """The position of `text` and of each carried column."""
+    width: int
+    rows_above: int = 0
+    """The rows down to the header; 0 for a single column without one."""
+    title_rows: int = 0
+
+
+def locate(rows: Sequence[Row], name: str, request: Request) -> Layout:
+    """The layout of a table, from its first rows."""
+    options = request.options
     at = find_header(rows, request.column)
     if at is not None:
-        return at + 1, choose(rows[at], name, request)
+        if len(rows[at]) > limits.COLUMNS:
+            raise UnreadableError(f"{name} has more than the limit of {limits.COLUMNS:,} columns.")
+        titles = sum(bool(filled_columns([row])) for row in rows[:at])
+        return Layout(choose(rows[at], name, request), len(rows[at]), at + 1, titles)
     filled = filled_columns(rows)
-    if len(filled) <= 1 and not request.options.column and not request.options.meta:
-        return 0, {"text": min(filled, default=0)}
-    likely_header = max(rows[:HEADER_ROWS], key=lambda row: len(filled_columns([row])), default=[])
-    missing = request.options.meta[0] if len(filled) <= 1 and request.options.meta else None
-    raise _no_column(request.options.column or missing or request.column, likely_header, name)
+    if len(filled) <= 1 and not options.column and not options.meta:
+        return Layout({"text": min(filled, default=0)}, max(map(len, rows)))
+    likely_header = max(rows, key=lambda row: len(filled_columns([row])))
+    missing = options.meta[0] if len(filled) <= 1 and not options.column else request.column
+    raise _no_column(missing, likely_header, name)
 
 
 def choose(header: Row, name: str, request: Request) -> dict[str, int]:
@@ -85,12 +102,21 @@ def _no_column(column: str, header: Row, name: str) -> UnreadableError:
     )
 
 
-def from_cells(name: str, rows: pl.Series, cells: pl.DataFrame, chosen: dict[str, int]) -> Batch:
+def from_cells(name: str, rows: pl.Series, cells: pl.DataFrame, layout: Layout) -> Batch:
     """Documents from a grid of typed-in text, where padding and empty rows mean nothing."""
-    cells = cells.select(pl.all().str.strip_chars().replace("", None))
-    filled = cells.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
-    picked = pl.DataFrame([cells.to_series(at).alias(column) for column, at in chosen.items()])
+    picked = cells.select(
+        _trimmed(pl.nth(at)).alias(column) for column, at in layout.chosen.items()
+    )
+    if not picked["text"].has_nulls():
+        return from_columns(name, rows, picked)
+    filled = cells.select(pl.any_horizontal(_trimmed(pl.all()).is_not_null())).to_series()
+    if not layout.rows_above and picked["text"].filter(filled).has_nulls():
+        raise UnreadableError(f"{name} has several columns but no header. Add one, or keep one.")
     return from_columns(name, rows.filter(filled), picked.filter(filled))
+
+
+def _trimmed(cells: pl.Expr) -> pl.Expr:
+    return cells.str.strip_chars().replace("", None)
 
 
 def from_columns(name: str, rows: pl.Series, columns: pl.DataFrame) -> Batch:

@@ -13,6 +13,8 @@ EXPANDED_BYTES = 1024 * MIB
 EXPANSION_RATIO = 250
 """A file may expand to EXPANDED_BYTES, or to this many times its size if that is more."""
 
+COLUMNS = 20_000
+
 NESTING = 4
 """Archives within archives, and layers of compression around one file."""
 

@@ -8,7 +8,7 @@ from charlm.sources.addresses import has_wildcard
 from charlm.sources.filenames import is_hidden
 
 Children = Callable[[str], Iterable[tuple[str, bool]]]
-"""Given a folder below the root (`""` or `"a/b/"`), each entry's name and whether it is a folder."""
+"""Given a folder below the root (`""` or `"a/b/"`), its entries' names and which are folders."""
 
 EVERYTHING = ("**", "*")
 

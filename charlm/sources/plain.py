@@ -35,7 +35,7 @@ def _lines(block: Block, name: str) -> pl.DataFrame:
         return documents(name, *block.lines().get_columns())
     lines = block.data.decode().split("\n")
     rows = [row for row, line in enumerate(lines, block.line) if line.strip()]
-    return documents(name, rows, list(filter(str.strip, lines)))
+    return documents(name, rows, [lines[row - block.line] for row in rows])
 
 
 def paragraphs(text: str, wrapping: Wrapping, first_row: int = 1) -> dict[int, str]:

@@ -48,7 +48,9 @@ def _is_machine_fault(error: Exception) -> bool:
 
 
 class _Unpacked(io.RawIOBase):
-    def __init__(self, stream: IO[bytes], name: str, expansion: Expansion | None) -> None:
+    def __init__(
+        self, stream: IO[bytes] | io.BufferedIOBase, name: str, expansion: Expansion | None
+    ) -> None:
         self._stream, self._name, self._expansion = stream, name, expansion
 
     def readable(self) -> bool:
@@ -63,7 +65,9 @@ class _Unpacked(io.RawIOBase):
         return len(data)
 
 
-def unpacked(stream: IO[bytes], name: str, expansion: Expansion | None) -> BinaryIO:
+def unpacked(
+    stream: IO[bytes] | io.BufferedIOBase, name: str, expansion: Expansion | None
+) -> BinaryIO:
     """A decoder's output, counted against the limit."""
     return io.BufferedReader(_Unpacked(stream, name, expansion), _BUFFER_BYTES)
 

@@ -1,0 +1,148 @@
+"""Downloads, kept in the cache.
+
+    CACHE/downloads/<digest of the address>/<sha256>       the content, never rewritten
+    CACHE/downloads/<digest of the address>/latest.json    what the server last said
+
+A run can thus go on reading its version while another run fetches the next.
+"""
+
+import hashlib
+import json
+import re
+import shutil
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import unquote
+
+from filelock import FileLock
+
+from charlm.errors import InputError
+from charlm.sources.addresses import identity, redact, split_query
+from charlm.sources.catalogue import cache_folder
+from charlm.sources.filenames import format_of, stem
+from charlm.sources.limits import MIB, Expansion
+from charlm.sources.local import sha256_of
+from charlm.sources.source import Source, SourceFile
+from charlm.sources.streams import unpacked
+
+_KEEP_OLD_SECONDS = 24 * 60 * 60
+_DECLARED_FORMATS = {
+    "text/csv": "csv",
+    "text/tab-separated-values": "tsv",
+    "application/x-ndjson": "jsonl",
+    "application/jsonl": "jsonl",
+}
+
+
+@dataclass(frozen=True)
+class Cached:
+    path: Path
+    content_type: str = ""
+    etag: str | None = None
+
+
+def resolve_url(url: str, sha256: str | None) -> Source:
+    cached = fetch(url, sha256)
+    name = unquote(split_query(url)[0].rstrip("/").rpartition("/")[2]).replace("/", "_")
+    if cached.content_type == "text/html" and not name.endswith((".htm", ".html")):
+        _refuse_web_page(cached.path, url)
+    declared = format_of(name) or _DECLARED_FORMATS.get(cached.content_type)
+    size = cached.path.stat().st_size
+    file = SourceFile(name, str(cached.path), cached.path.name, size, format=declared)
+    return Source(stem(name), identity(url), (file,))
+
+
+def fetch(url: str, sha256: str | None) -> Cached:
+    """The address's content: the pinned one if it is at hand, else what the server has now."""
+    folder = cache_folder() / "downloads" / hashlib.sha256(identity(url).encode()).hexdigest()[:32]
+    latest = _latest(folder)
+    if sha256 and _is_intact(folder / sha256):
+        return Cached(folder / sha256, latest.content_type if latest else "")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / "lock"):
+            return _refresh(url, sha256, folder)
+    except OSError as error:
+        raise InputError(
+            f"The cache {cache_folder()} cannot be written ({error.strerror}). "
+            "Set CHARLM_CACHE to another folder."
+        ) from None
+
+
+def _refresh(url: str, sha256: str | None, folder: Path) -> Cached:
+    from charlm.sources.download import download
+
+    latest = _latest(folder)
+    usable = latest and latest.etag and not sha256 and _is_intact(latest.path)
+    partial = folder / "partial"
+    try:
+        reply = download(url, partial, latest.etag if latest and usable else None)
+        if latest and not reply.changed:
+            return latest
+        actual = sha256_of(partial)
+        # Some servers call a .gz file's own compression the transfer's; its checksum tells.
+        if reply.gzipped and actual != sha256:
+            _gunzip(partial, redact(url))
+            actual = sha256_of(partial)
+        if sha256 and actual != sha256:
+            raise InputError(
+                f"{redact(url)}: its checksum is {actual}, but {sha256} was expected. "
+                "The download was discarded."
+            )
+        # A weak ETag stays the same for content that is merely alike.
+        etag = None if (reply.etag or "").startswith("W/") else reply.etag
+        fresh = Cached(partial.replace(folder / actual), reply.content_type, etag)
+        _record(fresh, latest, partial)
+        return fresh
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _latest(folder: Path) -> Cached | None:
+    try:
+        said = json.loads((folder / "latest.json").read_bytes())
+        return Cached(folder / said["sha256"], said["content_type"], said["etag"])
+    except (OSError, ValueError, KeyError):
+        return None
+
+
+def _record(fresh: Cached, previous: Cached | None, scratch: Path) -> None:
+    """Note the new version, and delete those that were replaced more than a day ago."""
+    folder = fresh.path.parent
+    said = {"sha256": fresh.path.name, "content_type": fresh.content_type, "etag": fresh.etag}
+    scratch.write_text(json.dumps(said))
+    scratch.replace(folder / "latest.json")
+    if previous and previous.path.exists():
+        previous.path.touch()
+    for version in folder.glob("?" * 64):
+        if version.stat().st_mtime < time.time() - _KEEP_OLD_SECONDS:
+            with suppress(OSError):
+                version.unlink()
+
+
+def _is_intact(path: Path) -> bool:
+    return path.is_file() and sha256_of(path) == path.name
+
+
+def _gunzip(path: Path, shown: str) -> None:
+    import gzip
+
+    plain = path.with_suffix(".plain")
+    try:
+        with gzip.open(path) as packed, plain.open("wb") as file:
+            expansion = Expansion(shown, path.stat().st_size)
+            shutil.copyfileobj(unpacked(packed, shown, expansion), file, MIB)
+        plain.replace(path)
+    finally:
+        plain.unlink(missing_ok=True)
+
+
+def _refuse_web_page(path: Path, url: str) -> None:
+    with path.open("rb") as file:
+        if re.match(rb"\s*<(!doctype html|html)", file.read(1024), re.IGNORECASE):
+            raise InputError(
+                f"{redact(url)} is a web page, perhaps a preview or a login. "
+                "Give the address of the raw file."
+            )
