@@ -1,0 +1,31 @@
+"""Text in, Parquet out: n-gram counts, language models and name generation."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from charlm.errors import InputError as InputError
+    from charlm.names.api import fit_names as fit_names
+    from charlm.names.api import load_name_model as load_name_model
+    from charlm.ngram.api import count_ngrams as count_ngrams
+    from charlm.ngram.api import load_model as load_model
+    from charlm.store.dataset import scan as scan
+
+__version__ = "0.1.0"
+
+# Imported on first use, so that no flow pays for another's libraries.
+_HOMES = {
+    "InputError": "charlm.errors",
+    "count_ngrams": "charlm.ngram.api",
+    "fit_names": "charlm.names.api",
+    "load_model": "charlm.ngram.api",
+    "load_name_model": "charlm.names.api",
+    "scan": "charlm.store.dataset",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'charlm' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

@@ -1,7 +1,10 @@
 """One kind of path for local folders and S3."""
 
+import os
+import shutil
+from contextlib import suppress
 from pathlib import Path
-from typing import cast
+from typing import BinaryIO, cast
 
 from charlm.errors import InputError
 
@@ -21,3 +24,71 @@ def location(address: str | Path) -> Path:
 
 def is_remote(path: Path) -> bool:
     return str(path).startswith("s3://")
+
+
+def output_root(out: str | Path | None) -> Path:
+    return location(out or os.environ.get("CHARLM_OUT") or "data")
+
+
+def children(folder: Path) -> list[Path]:
+    """What a folder holds, in name order; nothing if it is not there."""
+    try:
+        return sorted(folder.iterdir())
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def make_folder(folder: Path) -> Path:
+    if not is_remote(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def remove(path: Path) -> None:
+    """Delete a file or a folder, if it is there."""
+    with suppress(FileNotFoundError):
+        if is_remote(path):
+            path.fs.rm(str(path), recursive=True)  # type: ignore[attr-defined]
+        elif path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
+
+
+def write_whole(path: Path, content: bytes | memoryview) -> None:
+    """Write a file that appears complete or not at all."""
+    if is_remote(path):
+        path.write_bytes(bytes(content))
+        return
+    partial = make_folder(path.parent) / f".{path.name}.partial"
+    partial.write_bytes(content)
+    partial.replace(path)
+
+
+def duplicate(source: Path, target: Path) -> None:
+    """Give an immutable file a second name, sharing its bytes where the file system can."""
+    if is_remote(source):
+        source.fs.cp_file(str(source), str(target))  # type: ignore[attr-defined]
+        return
+    make_folder(target.parent)
+    try:
+        target.hardlink_to(source)
+    except OSError:
+        write_whole(target, source.read_bytes())
+
+
+def file_sizes(folder: Path) -> dict[str, int]:
+    """The size of every file below a folder, by relative path, in name order."""
+    if is_remote(folder):
+        found = folder.fs.find(str(folder), detail=True)  # type: ignore[attr-defined]
+        prefix = str(folder).removeprefix("s3://") + "/"
+        return {name.removeprefix(prefix): found[name]["size"] for name in sorted(found)}
+    files = sorted(path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.stat().st_size for path in files}
+
+
+def open_to_read(path: Path) -> BinaryIO:
+    """Open for reads at chosen offsets, which S3's read-ahead would multiply."""
+    if is_remote(path):
+        return cast(BinaryIO, path.open("rb", cache_type="none"))  # type: ignore[call-overload]
+    return path.open("rb")

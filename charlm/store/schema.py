@@ -15,6 +15,12 @@ class Column:
     description: str
     only: str = ""
     """When the column is there, if not always: "with `--by`"."""
+    repeats: bool = False
+    """It has few different values, so Parquet should keep a dictionary of them."""
+    ascending: bool = False
+    """Its integers mostly rise by little, so Parquet should keep their differences."""
+    sorts: bool = False
+    """Readers filter or sort by it, so Parquet should keep each file's least and greatest."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,101 @@
+"""Sorted windows -> the n-grams of each order, rolled up from where neighbouring rows differ."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from charlm.ngram.ids import NOTHING
+from charlm.ngram.keys import Layout, bits_for
+from charlm.ngram.windows import BLOCK, Windows
+
+
+@dataclass(frozen=True)
+class Grams:
+    """The n-grams of one order, in the order of their words, each a span of rows."""
+
+    starts: np.ndarray
+    stops: np.ndarray
+
+    def sum(self, values: np.ndarray) -> np.ndarray:
+        return self.difference(running_total(values))
+
+    def difference(self, totals: np.ndarray) -> np.ndarray:
+        return totals.take(self.stops) - totals.take(self.starts)
+
+
+class Rows:
+    """Windows in the order of their words, unpacked."""
+
+    def __init__(self, windows: Windows, layout: Layout) -> None:
+        self.counts = windows.counts
+        self.fields = {
+            name: np.empty(len(self.counts), np.int32 if bits < 32 else np.int64)
+            for name, (_, _, bits) in layout.places.items()
+        }
+        for first in range(0, len(self.counts), BLOCK):
+            block = [key[first : first + BLOCK] for key in windows.keys]
+            for name, column in self.fields.items():
+                column[first : first + BLOCK] = layout.unpack(block, name)
+        self.words = [self.fields[name] for name in layout.words]
+        self.shared = _shared_with_previous(self.words)
+
+    def grams(self, order: int) -> Grams:
+        # A window that ends too soon makes a span of its own, which holds no n-gram.
+        bounds = np.flatnonzero(np.append(self.shared < order, True))
+        whole = np.flatnonzero(self.words[order - 1].take(bounds[:-1]) != NOTHING)
+        return Grams(bounds.take(whole), bounds[1:].take(whole))
+
+    def grams_within(self, tag: str, by_tag: np.ndarray, order: int) -> Grams:
+        """Each n-gram once for each tag, in the order of words, then tags.
+
+        The spans refer to the rows as rearranged by `by_tag`, the stable order of their tags.
+        """
+        gram = np.cumsum(self.shared < order, dtype=np.int32).take(by_tag)
+        begins = _shared_with_previous((self.fields[tag].take(by_tag), gram)) < 2
+        bounds = np.flatnonzero(np.append(begins, True))
+        whole = np.flatnonzero(self.words[order - 1].take(by_tag.take(bounds[:-1])) != NOTHING)
+        whole = whole.take(stable_order(gram.take(bounds.take(whole))))
+        return Grams(bounds.take(whole), bounds[1:].take(whole))
+
+    def shared_within(self, tag: str, words: int) -> np.ndarray:
+        """How many of its first `words` words each row shares with an earlier row of the same tag.
+
+        A row is thus the first of its n-gram with its tag where the result is below n, and
+        counting those rows counts the n-gram's different tags.
+        """
+        tags = self.fields[tag]
+        order = stable_order(tags)
+        columns = (column.take(order) for column in (tags, *self.words[:words]))
+        shared = np.empty(len(order), np.uint8)
+        shared[order] = np.maximum(_shared_with_previous(columns), 1) - 1
+        return shared
+
+
+def running_total(values: np.ndarray) -> np.ndarray:
+    """[rows + 1] The sum of the values before each row."""
+    totals = np.zeros(len(values) + 1, np.int64)
+    totals[1:] = values
+    return np.cumsum(totals, out=totals)
+
+
+def stable_order(values: np.ndarray) -> np.ndarray:
+    """A stable argsort of integers from 0 up, several times faster than NumPy's."""
+    row_bits = bits_for(len(values))
+    if int(values.max(initial=0)).bit_length() + row_bits > 63:
+        return np.argsort(values, kind="stable")
+    tagged = np.left_shift(values, row_bits, dtype=np.int64)
+    tagged |= np.arange(len(values))
+    return pl.Series(tagged).sort().to_numpy() & ((1 << row_bits) - 1)
+
+
+def _shared_with_previous(columns: Iterable[np.ndarray]) -> np.ndarray:
+    """In how many leading columns each row equals the one before it."""
+    shared, same = np.uint8(0), np.True_
+    for column in columns:
+        equal = np.zeros(len(column), bool)
+        np.equal(column[1:], column[:-1], out=equal[1:])
+        same = same & equal
+        shared = shared + same.view(np.uint8)
+    return np.asarray(shared)

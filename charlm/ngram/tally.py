@@ -1,0 +1,104 @@
+"""A range's rows -> counts of one order, and their words as strings."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+
+from charlm.ngram.grams import Rows, running_total, stable_order
+from charlm.ngram.ids import FIRST_WORD
+from charlm.ngram.shuffle import DOCUMENT
+from charlm.ngram.streams import GROUP
+
+UNIGRAMS_IN_A_FILE = 500_000
+
+
+class WordColumn:
+    """One word of every row. All orders share it, and so share the work of spelling it."""
+
+    def __init__(self, ids: np.ndarray, vocabulary: pa.Array) -> None:
+        self.ids, self.vocabulary = ids, vocabulary
+
+    @cached_property
+    def _encoded(self) -> tuple[np.ndarray, pa.Array]:
+        """Places in a dictionary of just the words that occur, which is all that a file needs."""
+        occurs = np.zeros(FIRST_WORD + len(self.vocabulary), bool)
+        occurs[self.ids] = True
+        used = np.flatnonzero(occurs[FIRST_WORD:])
+        places = np.zeros(len(occurs), np.int32)
+        places[FIRST_WORD:][used] = np.arange(len(used))
+        return places.take(self.ids), self.vocabulary.take(used)
+
+    def spelled(self, rows: np.ndarray) -> pa.Array:
+        if len(rows) < len(self.ids) // 8:
+            places, words = WordColumn(self.ids.take(rows), self.vocabulary)._encoded
+        else:
+            places, words = self._encoded[0].take(rows), self._encoded[1]
+        return pa.DictionaryArray.from_arrays(places, words, safe=False)
+
+
+@dataclass(frozen=True)
+class Tally:
+    """N-grams in the order of their words, then of their group."""
+
+    words: list[WordColumn]
+    rows: np.ndarray
+    """Where each n-gram's words stand in `words`."""
+    figures: dict[str, np.ndarray]
+    """`count`, and where they were asked for, `group` (its number) and `documents`."""
+
+    def places(self, word: int) -> np.ndarray:
+        """The vocabulary's place for one word of each n-gram."""
+        return self.words[word].ids.take(self.rows) - FIRST_WORD
+
+    def only(self, chosen: np.ndarray) -> "Tally":
+        figures = {name: values[chosen] for name, values in self.figures.items()}
+        return replace(self, rows=self.rows[chosen], figures=figures)
+
+    def of_words(self, allowed: np.ndarray) -> "Tally":
+        """The n-grams whose every word is allowed, by its place in the vocabulary."""
+        masks = [allowed.take(self.places(word)) for word in range(len(self.words))]
+        return self.only(np.flatnonzero(np.logical_and.reduce(masks)))
+
+    def spelled(self) -> dict[str, pa.Array]:
+        return {f"w{n}": word.spelled(self.rows) for n, word in enumerate(self.words, start=1)}
+
+
+def tallies(rows: Rows, vocabulary: pa.Array, orders: Iterable[int]) -> Iterator[Tally]:
+    words = [WordColumn(ids, vocabulary) for ids in rows.words]
+    by_group = stable_order(rows.fields[GROUP]) if GROUP in rows.fields else None
+    totals = running_total(rows.counts if by_group is None else rows.counts.take(by_group))
+    for order in orders:
+        grams = rows.grams(order) if by_group is None else rows.grams_within(GROUP, by_group, order)
+        figures = {"count": grams.difference(totals)}
+        if DOCUMENT in rows.fields:
+            first = rows.fields[DOCUMENT] < order
+            figures["documents"] = grams.sum(first if by_group is None else first.take(by_group))
+        starts = grams.starts
+        if by_group is not None:
+            starts = by_group.take(starts)
+            figures[GROUP] = rows.fields[GROUP].take(starts)
+        yield Tally(words[:order], starts, figures)
+
+
+def whole_unigrams(parts: Iterable[pl.DataFrame], vocabulary: pa.Array) -> Iterator[Tally]:
+    """Sum the unigrams that ranges found, each with its `id`. Only neighbours share a word."""
+
+    def summed(frames: list[pl.DataFrame]) -> Tally:
+        rows = pl.concat(frames)
+        keys = [name for name in ("id", GROUP) if name in rows.columns]
+        total = rows.sort(keys).group_by(keys, maintain_order=True).sum()
+        figures = {column.name: column.to_numpy() for column in total}
+        return Tally([WordColumn(figures.pop("id"), vocabulary)], np.arange(total.height), figures)
+
+    waiting: list[pl.DataFrame] = []
+    for part in parts:
+        if part.height and sum(frame.height for frame in waiting) >= UNIGRAMS_IN_A_FILE:
+            rows, complete = pl.concat(waiting), pl.col("id") < part["id"][0]
+            yield summed([rows.filter(complete)])
+            waiting = [rows.filter(~complete)]
+        waiting.append(part)
+    yield summed(waiting)

@@ -1,0 +1,65 @@
+"""Everything that decides a run's rows."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+
+from charlm import __version__
+from charlm.options import Options
+from charlm.sources import Source
+from charlm.store.run import Input, Json, Run
+
+
+def digest(*parts: Json) -> str:
+    return hashlib.sha256(json.dumps([__version__, *parts], sort_keys=True).encode()).hexdigest()
+
+
+@dataclass(frozen=True)
+class Recipe:
+    kind: str
+    name: str
+    """The dataset's default name."""
+    origin: str
+    parameters: dict[str, Json]
+    inputs: list[Input]
+    reusable: bool = True
+
+    @classmethod
+    def of(
+        cls,
+        kind: str,
+        options: Options,
+        *,
+        named_by: int = 1,
+        reusable: bool = True,
+        **inputs: Source | Run | None,
+    ) -> "Recipe":
+        """A recipe from the options that affect rows, and the inputs by their roles.
+
+        The first `named_by` inputs name the dataset. The first input's parameters are repeated,
+        if it is a run, and an option that shares its name with a source is recorded without secrets.
+        """
+        given = {role: value for role, value in inputs.items() if value is not None}
+        first = next(iter(given.values()))
+        inherited = first.manifest.parameters if isinstance(first, Run) else {}
+        addresses = {role: v.address for role, v in given.items() if isinstance(v, Source)}
+        naming = list(given.values())[:named_by]
+        return cls(
+            kind,
+            name="-".join(v.manifest.dataset if isinstance(v, Run) else v.name for v in naming),
+            origin=" ".join(v.manifest.origin if isinstance(v, Run) else v.address for v in naming),
+            parameters=inherited | options.model_dump(mode="json") | addresses,
+            inputs=[_as_input(role, value) for role, value in given.items()],
+            reusable=reusable,
+        )
+
+    @property
+    def fingerprint(self) -> str:
+        contents = [(source["role"], source["content_hash"]) for source in self.inputs]
+        return digest(self.kind, self.parameters, contents)
+
+
+def _as_input(role: str, value: Source | Run) -> Input:
+    if isinstance(value, Run):
+        return value.as_input(role)
+    return Input(role=role, address=value.address, content_hash=value.content_hash)

@@ -1,0 +1,58 @@
+"""`--export`: a result as a text file or a workbook, for people who do not read Parquet."""
+
+import io
+from typing import Annotated
+
+import polars as pl
+from pydantic import AfterValidator, Field
+
+from charlm.errors import InputError
+from charlm.store.paths import location, write_whole
+
+MOST_SHEET_ROWS = 1_048_575
+LONGEST_CELL = 32_767
+
+
+def _known_format(path: str | None) -> str | None:
+    if path is not None and not path.lower().endswith((".txt", ".xlsx")):
+        raise ValueError("give a file that ends in .txt or .xlsx")
+    return path
+
+
+ExportPath = Annotated[
+    str | None,
+    Field(description="Also write the result to this .txt or .xlsx file"),
+    AfterValidator(_known_format),
+]
+
+
+def export(rows: pl.DataFrame, column: str, path: str) -> None:
+    """Write every column to a workbook, or `column` alone to a text file, one row on each line."""
+    if path.lower().endswith(".xlsx"):
+        content = _workbook(rows, column)
+    else:
+        content = "".join(f"{line}\n" for line in rows[column]).encode()
+    try:
+        write_whole(location(path), content)
+    except (PermissionError, IsADirectoryError, NotADirectoryError, FileExistsError) as error:
+        raise InputError(f"--export: cannot write {path}: {error.strerror}") from None
+
+
+def _workbook(rows: pl.DataFrame, column: str) -> bytes:
+    from xlsxwriter import Workbook
+
+    if rows.height > MOST_SHEET_ROWS or (rows[column].str.len_chars() > LONGEST_CELL).any():
+        raise InputError(
+            f"--export: a sheet holds {MOST_SHEET_ROWS:,} rows and a cell {LONGEST_CELL:,} "
+            "characters. Export to .txt."
+        )
+    lists = pl.col(pl.List(pl.String)).list.join(" ")
+    content = io.BytesIO()
+    with Workbook(content, {"constant_memory": True, "nan_inf_to_errors": True}) as book:
+        sheet = book.add_worksheet()
+        # Left to itself, the library makes formulas and links of text that looks like them.
+        sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
+        sheet.write_row(0, 0, rows.columns)
+        for number, row in enumerate(rows.with_columns(lists).iter_rows(), start=1):
+            sheet.write_row(number, 0, row)
+    return content.getvalue()

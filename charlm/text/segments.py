@@ -1,0 +1,98 @@
+"""Documents -> segments of token ids.
+
+Text is cut after every run of spaces and every line break. Most of the resulting chunks repeat,
+so the tokenizer's regular expression runs only on the different ones.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from charlm.text import sentences, tokenizers
+from charlm.text.options import TokenOptions
+
+_SPACE, _LINE_BREAK = b" \n"
+
+
+@dataclass(frozen=True)
+class Segments:
+    words: pa.Array
+    """The different tokens, in no particular order."""
+    ids: np.ndarray
+    """[tokens] Places in `words`, segment after segment."""
+    lengths: np.ndarray
+    """[segments] Never 0."""
+    docs: np.ndarray
+    """[segments] The document of each, never decreasing."""
+
+    def token_lists(self) -> pa.Array:
+        offsets = offsets_of(self.lengths)
+        return pa.LargeListArray.from_arrays(
+            offsets, pa.DictionaryArray.from_arrays(self.ids, self.words, safe=False)
+        )
+
+
+def offsets_of(lengths: np.ndarray) -> np.ndarray:
+    """[n + 1] Where each of n spans starts, and where the last one ends."""
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+def as_texts(texts: object) -> pl.Series:
+    """One string, or any collection of them, as documents with plain line ends."""
+    if not isinstance(texts, pl.Series):
+        items = [texts] if isinstance(texts, str) else list(texts)  # type: ignore[call-overload]
+        # pandas marks a missing string with NaN.
+        texts = pl.Series([None if item != item else item for item in items], dtype=pl.String)
+    return texts.cast(pl.String).str.replace_all(r"\r\n?", "\n")
+
+
+def tokenize(texts: pl.Series, options: TokenOptions) -> tuple[Segments, np.ndarray]:
+    """The segments of some documents, and how many literal markers were dropped from each."""
+    if options.segment == "sentence":
+        texts = sentences.one_on_each_line(texts)
+    chunks, first_chunks = _chunks(texts)
+    kinds, different = chunks.indices.to_numpy(), pl.Series(chunks.dictionary)
+    tokens = tokenizers.split(different, options)
+
+    markers = np.zeros(len(texts), np.int64)
+    if options.tokenizer == "whitespace" and different.str.contains("s>", literal=True).any():
+        kept = tokens.list.filter(~pl.element().is_in(tokenizers.MARKERS))
+        dropped = (tokens.list.len() - kept.list.len()).to_numpy()[kinds]
+        tokens, markers = kept, np.diff(offsets_of(dropped)[first_chunks])
+
+    words = pc.dictionary_encode(tokens.explode().to_arrow())
+    ids_by_kind = pa.LargeListArray.from_arrays(
+        offsets_of(tokens.list.len().to_numpy()), words.indices
+    )
+    ids_by_chunk = pc.take(ids_by_kind, chunks.indices, boundscheck=False)
+
+    cuts, docs = first_chunks, np.arange(len(texts), dtype=np.int32)
+    ends_line = different.str.ends_with("\n")
+    if options.segment != "document" and ends_line.any():
+        cuts = np.sort(np.r_[cuts, np.flatnonzero(ends_line.to_numpy()[kinds]) + 1], kind="stable")
+        docs = (np.searchsorted(first_chunks, cuts[:-1], side="right") - 1).astype(np.int32)
+    lengths = np.diff(ids_by_chunk.offsets.to_numpy()[cuts]).astype(np.int32)
+    ids = ids_by_chunk.values.to_numpy()
+    return Segments(words.dictionary, ids, lengths[lengths > 0], docs[lengths > 0]), markers
+
+
+def _chunks(texts: pl.Series) -> tuple[pa.DictionaryArray, np.ndarray]:
+    """All chunks in order, and [documents + 1] the place of each document's first."""
+    array = texts.fill_null("").rechunk().to_arrow()
+    _, offset_buffer, buffer = array.buffers()
+    offsets = np.frombuffer(offset_buffer, np.int64, len(array) + 1)
+    data = np.frombuffer(buffer, np.uint8, offsets[-1])
+
+    space = data == _SPACE
+    begins = np.ones(len(data) + 1, bool)
+    np.greater(space[:-1], space[1:], out=begins[1:-1])
+    begins[1:] |= data == _LINE_BREAK
+    begins[offsets] = True
+    bounds = np.flatnonzero(begins)
+    chunks = pa.LargeStringArray.from_buffers(len(bounds) - 1, pa.py_buffer(bounds), buffer)
+    return pc.dictionary_encode(chunks), np.searchsorted(bounds, offsets)

@@ -1,0 +1,135 @@
+"""Files -> pieces -> loads: the units in which text is read, reused and handed to a task.
+
+A piece is a batch of one file's documents. Its bounds depend on the file alone, never on the
+budget or on other files, so a later run can recognise it. A load is enough pieces for one task.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Container, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeVar
+
+import polars as pl
+
+from charlm.progress import Advance, progress
+from charlm.recipe import digest
+from charlm.sources import Batch, SourceFile, read
+from charlm.tokens.options import CorpusOptions
+from charlm.workers import Workers
+
+Result = TypeVar("Result")
+
+PIECE_BYTES = 2 << 20
+LARGEST_LOAD_BYTES = 8 << 20
+MOST_PIECES_IN_A_LOAD = 2000
+DROP_REASONS = ("skipped_files", "bad_files", "bad_rows", "missing_text", "unwrapped_files")
+
+
+@dataclass(frozen=True)
+class Piece:
+    file: str
+    """Stands for the file's name and content, and the options that it was read with."""
+    number: int
+    last: bool
+    batch: Batch
+
+
+Load = list[Piece]
+
+
+def file_keys(files: Iterable[SourceFile], options: CorpusOptions) -> list[str]:
+    settings = digest(options.model_dump(exclude={"corpus", "sha256"}), PIECE_BYTES)
+    return [digest(settings, file.name, file.content_hash)[:32] for file in files]
+
+
+def rows_of(load: Load) -> pl.DataFrame:
+    return pl.concat([piece.batch.rows for piece in load], how="diagonal_relaxed", rechunk=True)
+
+
+def total_dropped(counts: Iterable[dict[str, int]]) -> dict[str, int]:
+    """Summed by reason. The usual reasons are there even at 0, so that a gate can name them."""
+    total = Counter(dict.fromkeys(DROP_REASONS, 0))
+    for count in counts:
+        total.update(count)
+    return dict(total)
+
+
+def map_loads(
+    title: str,
+    task: Callable[[Load], Result],
+    files: list[SourceFile],
+    options: CorpusOptions,
+    workers: Workers,
+    expansion: int,
+    done: Container[tuple[str, int]] = (),
+) -> list[Result]:
+    """Read files and run a task on each load, in input order, leaving out the pieces `done`.
+
+    `expansion` is the memory that the task takes for each byte of text.
+    """
+    cluster = workers.cluster
+    if cluster and files and cluster.can_read([files[0].location, files[-1].location]):
+        work = partial(_map_here, task, options, workers.here(1), expansion, done, lambda _: None)
+        bundles = list(packed(files, lambda file: file.size, LARGEST_LOAD_BYTES))
+        return [result for results in workers.map(title, work, bundles) for result in results]
+    with progress(title, sum(file.size for file in files)) as advance:
+        return _map_here(task, options, workers, expansion, done, advance, files)
+
+
+def _map_here(
+    task: Callable[[Load], Result],
+    options: CorpusOptions,
+    workers: Workers,
+    expansion: int,
+    done: Container[tuple[str, int]],
+    advance: Advance,
+    files: list[SourceFile],
+) -> list[Result]:
+    def checked_size(piece: Piece) -> int:
+        size = int(piece.batch.rows.estimated_size())
+        if size > 2 * PIECE_BYTES:
+            source = piece.batch.rows["source"][0]
+            workers.require(size * expansion, f"A very long document in {source}")
+        return size
+
+    total = sum(file.size for file in files)
+    size = min(
+        LARGEST_LOAD_BYTES, workers.share // expansion, max(PIECE_BYTES, total // workers.threads)
+    )
+    pieces = (p for p in _pieces(files, options, advance) if (p.file, p.number) not in done)
+    return list(workers.stream(task, packed(pieces, checked_size, size)))
+
+
+def _pieces(files: list[SourceFile], options: CorpusOptions, advance: Advance) -> Iterator[Piece]:
+    reading = options.reading()
+    for file, key in zip(files, file_keys(files, options), strict=True):
+        batches = read(file, reading, batch_bytes=PIECE_BYTES)
+        number, batch, unreported = 0, next(batches), file.size
+        for following in batches:
+            yield Piece(key, number, False, batch)
+            number, batch = number + 1, following
+            advance(min(PIECE_BYTES, unreported))
+            unreported = max(0, unreported - PIECE_BYTES)
+        yield Piece(key, number, True, batch)
+        advance(unreported)
+
+
+Item = TypeVar("Item")
+
+
+def packed(
+    items: Iterable[Item], size_of: Callable[[Item], int], limit: int
+) -> Iterator[list[Item]]:
+    """Consecutive items in packs of at most `limit`, or alone where one is larger."""
+    pack: list[Item] = []
+    filled = 0
+    for item in items:
+        size = size_of(item)
+        if pack and (filled + size > limit or len(pack) == MOST_PIECES_IN_A_LOAD):
+            yield pack
+            pack, filled = [], 0
+        pack.append(item)
+        filled += size
+    if pack:
+        yield pack

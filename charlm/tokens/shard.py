@@ -1,0 +1,149 @@
+"""A shard: the tokens of consecutive pieces, numbered by a vocabulary of its own.
+
+It depends on no other shard, so a later run can take it over whole or piece by piece.
+"""
+
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from charlm.store import arrays
+from charlm.text.options import TokenOptions
+from charlm.text.segments import Segments, offsets_of, tokenize
+from charlm.tokens.pieces import Load, rows_of
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """What a shard holds of one piece."""
+
+    file: str
+    number: int
+    last: bool
+    columns: list[str]
+    documents: int
+    segments: int
+    tokens: int
+    dropped: dict[str, int]
+
+
+@dataclass(frozen=True)
+class StoredShard:
+    path: Path
+    entries: list[Entry]
+    schema: pl.Schema
+    """Of its documents."""
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        entries, no_documents = arrays.load(path, "entries", "schema")
+        rows = json.loads(entries[0].as_py())
+        return cls(path, [Entry(*row) for row in rows], _frame(no_documents).schema)
+
+
+@dataclass(frozen=True)
+class Shard:
+    entries: list[Entry]
+    documents: pl.DataFrame
+    segments: Segments
+
+    @classmethod
+    def tokenized(cls, load: Load, options: TokenOptions) -> Self:
+        rows = rows_of(load)
+        segments, markers = tokenize(rows["text"], options)
+        first_docs = offsets_of(np.array([piece.batch.rows.height for piece in load]))
+        first_segments = np.searchsorted(segments.docs, first_docs)
+        counts = zip(
+            np.diff(first_docs).tolist(),
+            np.diff(first_segments).tolist(),
+            np.diff(offsets_of(segments.lengths)[first_segments]).tolist(),
+            np.diff(offsets_of(markers)[first_docs]).tolist(),
+            strict=True,
+        )
+        entries = []
+        for piece, (*sizes, dropped_markers) in zip(load, counts, strict=True):
+            columns = [name for name in piece.batch.rows.columns if name != "text"]
+            dropped = piece.batch.dropped | {"dropped_markers": dropped_markers}
+            entries.append(Entry(piece.file, piece.number, piece.last, columns, *sizes, dropped))  # type: ignore[call-arg]
+        return cls(entries, rows.drop("text"), segments)
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        documents, words, *numbers = arrays.load(
+            path, "documents", "words", "ids", "lengths", "docs"
+        )
+        segments = Segments(words, *(array.to_numpy() for array in numbers))
+        return cls(StoredShard.open(path).entries, _frame(documents), segments)
+
+    def save(self, folder: Path) -> StoredShard:
+        path, segments = folder / f"{os.urandom(8).hex()}.arrow", self.segments
+        entries = [[getattr(entry, name) for name in Entry.__slots__] for entry in self.entries]  # type: ignore[attr-defined]
+        documents = self.documents.to_struct().to_arrow()
+        content = {
+            "entries": pa.array([json.dumps(entries)]),
+            "schema": self.documents.clear().to_struct().to_arrow(),
+            "documents": documents,
+            "words": segments.words,
+            "counts": np.bincount(segments.ids, minlength=len(segments.words)),
+            "ids": segments.ids,
+            "lengths": segments.lengths,
+            "docs": segments.docs,
+        }
+        arrays.save(path, content)
+        return StoredShard(path, self.entries, self.documents.schema)
+
+    def cut(self, start: int, stop: int) -> "Shard":
+        """The pieces from `start` to `stop`, with just the words and columns that they use."""
+        entries, old = self.entries[start:stop], self.segments
+
+        def span(size: str) -> slice:
+            before = sum(getattr(entry, size) for entry in self.entries[:start])
+            return slice(before, before + sum(getattr(entry, size) for entry in entries))
+
+        docs, segments = span("documents"), span("segments")
+        columns = dict.fromkeys(name for entry in entries for name in entry.columns)
+        ids = pc.dictionary_encode(old.ids[span("tokens")])
+        return Shard(
+            entries,
+            pl.DataFrame([self.documents[name][docs] for name in columns]),
+            Segments(
+                old.words.take(ids.dictionary),
+                ids.indices.to_numpy(),
+                old.lengths[segments],
+                old.docs[segments] - docs.start,
+            ),
+        )
+
+    @classmethod
+    def joined(cls, shards: list["Shard"]) -> Self:
+        parts = [shard.segments for shard in shards]
+        words, renumbered = merge_words([part.words for part in parts])
+        first_docs = np.cumsum([0, *(shard.documents.height for shard in shards)]).tolist()
+        return cls(
+            [entry for shard in shards for entry in shard.entries],
+            pl.concat([shard.documents for shard in shards], how="diagonal_relaxed", rechunk=True),
+            Segments(
+                words,
+                np.concatenate([renumbered[n][part.ids] for n, part in enumerate(parts)]),
+                np.concatenate([part.lengths for part in parts]),
+                np.concatenate([part.docs + first_docs[n] for n, part in enumerate(parts)]),
+            ),
+        )
+
+
+def merge_words(lists: list[pa.Array]) -> tuple[pa.Array, list[np.ndarray]]:
+    """The different words in order of first appearance, and where each list's words went."""
+    merged = pc.dictionary_encode(pa.concat_arrays(lists))
+    ends = np.cumsum([len(words) for words in lists])
+    return merged.dictionary, np.split(merged.indices.to_numpy(), ends[:-1])
+
+
+def _frame(rows: pa.Array) -> pl.DataFrame:
+    return pl.Series(rows).struct.unnest()

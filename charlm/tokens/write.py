@@ -1,0 +1,105 @@
+"""Shards -> a `tokens` run."""
+
+import json
+from collections import Counter
+from functools import partial
+from operator import call
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from charlm.errors import InputError
+from charlm.sources import Source
+from charlm.store import novelty
+from charlm.store.draft import Draft, Outcome
+from charlm.store.paths import duplicate, write_whole
+from charlm.text.tokenizers import wordlike
+from charlm.tokens.options import CorpusOptions
+from charlm.tokens.pieces import file_keys, total_dropped
+from charlm.tokens.reuse import shards_of
+from charlm.tokens.shard import Shard, StoredShard
+from charlm.tokens.stored import LAYOUT, shard_file
+from charlm.tokens.tables import DOCUMENTS, SEGMENTS
+from charlm.tokens.vocabulary import write_vocabulary
+from charlm.workers import Workers
+
+
+def write_tokens(
+    source: Source,
+    options: CorpusOptions,
+    earlier: list[Path],
+    folder: Path,
+    workers: Workers,
+    draft: Draft,
+) -> Outcome:
+    """Tokenize a corpus into `folder`, drawing on `earlier` shards, and write the run."""
+    shards, files_read = shards_of(source, options, earlier, folder, workers)
+    layout = {
+        size: np.cumsum([0, *(sum(getattr(e, size) for e in s.entries) for s in shards)]).tolist()
+        for size in ("documents", "segments", "tokens")
+    }
+    if not layout["tokens"][-1]:
+        raise InputError(f"{source.address} holds no tokens under --tokenizer {options.tokenizer}.")
+    write_whole(draft.file(LAYOUT), json.dumps(layout).encode())
+    novelty.record(draft, _documents_by_file(source, options, shards))
+
+    schema = common_schema([shard.schema for shard in shards])
+    tasks = [partial(_write_vocabulary, [shard.path for shard in shards], draft, workers.here())]
+    for number, shard in enumerate(shards):
+        first_doc = layout["documents"][number]
+        tasks.append(partial(_write_shard, shard.path, number, first_doc, schema, draft))
+    (words, frequent), *_ = workers.map("Writing tokens", call, tasks)
+
+    entries = (entry for shard in shards for entry in shard.entries)
+    metrics = {
+        "documents": layout["documents"][-1],
+        "new_documents": None,
+        "segments": layout["segments"][-1],
+        "tokens": layout["tokens"][-1],
+        "vocabulary": words,
+        "files": len(source.files),
+        "tokenized_files": files_read,
+    }
+    dropped = total_dropped([source.dropped, *(entry.dropped for entry in entries)])
+    return Outcome(metrics | dropped, frequent.to_dicts())
+
+
+def common_schema(schemas: list[pl.Schema]) -> pl.Schema:
+    """Every column that any part has, in a type that holds all its values."""
+    different = {tuple(schema.items()): schema for schema in schemas}.values()
+    return pl.concat([schema.to_frame() for schema in different], how="diagonal_relaxed").schema
+
+
+def numbered(documents: pl.DataFrame, first_doc: int, schema: pl.Schema) -> pl.DataFrame:
+    """A part's documents with their numbers, and with the columns that only other parts have."""
+    complete = pl.concat([schema.to_frame(), documents], how="diagonal_relaxed")
+    return complete.with_columns(doc=pl.int_range(first_doc, first_doc + complete.height))
+
+
+def _write_vocabulary(
+    shards: list[Path], draft: Draft, workers: Workers
+) -> tuple[int, pl.DataFrame]:
+    vocabulary = write_vocabulary(shards, draft, workers)
+    frequent = vocabulary.top_k(1000, by="count")
+    frequent = frequent.filter(wordlike(frequent["token"]))
+    return vocabulary.height, frequent.sort("count", "token", descending=[True, False]).head(10)
+
+
+def _write_shard(path: Path, number: int, first_doc: int, schema: pl.Schema, draft: Draft) -> None:
+    duplicate(path, draft.path / shard_file(number))
+    shard = Shard.load(path)
+    carried = {name: dtype for name, dtype in schema.items() if name not in ("source", "row")}
+    draft.write(DOCUMENTS.carrying(carried), numbered(shard.documents, first_doc, schema), number)
+    docs = shard.segments.docs.astype(np.int64) + first_doc
+    draft.write(SEGMENTS, {"doc": docs, "tokens": shard.segments.token_lists()}, number)
+
+
+def _documents_by_file(
+    source: Source, options: CorpusOptions, shards: list[StoredShard]
+) -> list[tuple[str, int]]:
+    documents: Counter[str] = Counter()
+    for entry in (entry for shard in shards for entry in shard.entries):
+        documents[entry.file] += entry.documents
+    keys = file_keys(source.files, options)
+    return [(f.content_hash, documents[key]) for f, key in zip(source.files, keys, strict=True)]

@@ -1,0 +1,57 @@
+"""A flow's options as a command line."""
+
+from argparse import SUPPRESS, ArgumentParser
+from typing import Any, Literal, NoReturn, get_args, get_origin
+
+from pydantic.fields import FieldInfo
+
+from charlm.errors import InputError
+from charlm.options import Options, flag
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}. See `{self.prog} --help`.")
+
+
+def parser_for(name: str, purpose: str, options: type[Options]) -> ArgumentParser:
+    """It gathers strings only; the options' own declarations convert and check them."""
+    parser = _Parser(
+        f"charlm {name}",
+        "%(prog)s [options]",
+        f"{purpose}.",
+        argument_default=SUPPRESS,
+        allow_abbrev=False,
+    )
+    titles = {
+        field: group.__doc__.partition("\n")[0].rstrip(".")
+        for group in options.__mro__
+        if issubclass(group, Options) and group.__doc__
+        for field in group.model_fields
+    }
+    ordered = [g.__doc__.partition("\n")[0].rstrip(".") for g in options.__mro__ if g.__doc__]
+    sections = {title: parser.add_argument_group(title) for title in dict.fromkeys(ordered)}
+    for field, declared in options.model_fields.items():
+        sections.get(titles.get(field, ""), parser).add_argument(
+            flag(field), **_argument(field, declared)
+        )
+    parser.add_argument("--json", action="store_true", help="Print only the manifest on stdout")
+    parser.add_argument("--prefect", action="store_true", help="Run through Prefect, server or not")
+    return parser
+
+
+def _argument(field: str, declared: FieldInfo) -> dict[str, Any]:
+    text = (declared.description or "").replace("%", "%%")
+    kinds = (declared.annotation, *get_args(declared.annotation))
+    if bool in kinds:
+        return {"action": "store_true", "help": text}
+    choices = [str(c) for kind in kinds if get_origin(kind) is Literal for c in get_args(kind)]
+    word = "N" if int in kinds else "X" if float in kinds else field.rpartition("_")[2].upper()
+    argument = {"metavar": "|".join(choices) or word}
+    if any(get_origin(kind) is list for kind in kinds):
+        many = {"action": "extend", "nargs": "+"} if int in kinds else {"action": "append"}
+        return argument | many | {"help": text if int in kinds else f"{text} (repeatable)"}
+    if declared.is_required():
+        return argument | {"help": f"{text} (required)"}
+    shown = declared.default not in (None, "")
+    return argument | {"help": f"{text} (default: {declared.default})" if shown else text}
