@@ -1,0 +1,100 @@
+"""Names as text, and as the character ids that models read."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from charlm.ngram.ids import END, FIRST_WORD
+
+LONGEST_NAME = 100
+
+
+def tidy(names: pl.Series) -> pl.Series:
+    """NFC, with single spaces inside and none around."""
+    visible = names.str.replace_all("[\u00ad\u200b\ufeff]", "").str.normalize("NFC")
+    return visible.str.replace_all(r"\s+", " ").str.strip_chars()
+
+
+def fold(names: pl.Series) -> pl.Series:
+    """Lower case, as models see a name. `İ` alone would become two characters."""
+    return names.str.replace_all("İ", "i", literal=True).str.to_lowercase()
+
+
+def caseless(folded: pl.Series) -> pl.Series:
+    """Equal for names that differ in case alone, which `straße` and `strasse` do in capitals."""
+    return folded.str.to_uppercase()
+
+
+@dataclass(frozen=True)
+class Encoded:
+    ids: np.ndarray
+    """Every name's characters, end to end, without markers."""
+    lengths: np.ndarray
+
+    @classmethod
+    def from_lists(cls, names: pl.Series) -> Self:
+        return cls(names.explode().to_numpy(), names.list.len().cast(pl.Int64).to_numpy())
+
+    def to_lists(self) -> pl.Series:
+        owner = np.repeat(np.arange(len(self)), self.lengths)
+        rows = pl.DataFrame({"name": owner, "ids": self.ids})
+        return rows.group_by("name", maintain_order=True).agg("ids")["ids"]
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    @cached_property
+    def starts(self) -> np.ndarray:
+        return self.lengths.cumsum() - self.lengths
+
+    def take(self, names: np.ndarray) -> "Encoded":
+        lengths = self.lengths[names]
+        shifts = np.repeat(self.starts[names] - (lengths.cumsum() - lengths), lengths)
+        return Encoded(self.ids[np.arange(len(shifts)) + shifts], lengths)
+
+    def with_ends(self) -> np.ndarray:
+        """What a model has to predict: each name's characters, and then its end."""
+        return np.insert(self.ids, self.lengths.cumsum(), END)
+
+
+@dataclass(frozen=True)
+class Alphabet:
+    characters: str
+    """In code point order. The first has the id `FIRST_WORD`."""
+
+    @classmethod
+    def of(cls, folded: pl.Series) -> Self:
+        return cls("".join(map(chr, np.unique(_code_points(folded)))))
+
+    @property
+    def symbols(self) -> int:
+        """The number of ids, markers included."""
+        return FIRST_WORD + len(self.characters)
+
+    def spells(self, folded: pl.Series) -> pl.Series:
+        """Whether each name has characters, and only characters of this alphabet."""
+        escaped = "".join(f"\\x{{{ord(character):x}}}" for character in self.characters)
+        return folded.str.contains(f"^[{escaped}]+$").fill_null(False)
+
+    def encode(self, folded: pl.Series) -> Encoded:
+        """The ids of names that this alphabet spells."""
+        ids = FIRST_WORD + np.searchsorted(self._codes, _code_points(folded))
+        return Encoded(ids.astype(np.int32), folded.str.len_chars().cast(pl.Int64).to_numpy())
+
+    def decode(self, rows: np.ndarray) -> pl.Series:
+        """Names from ids [names, characters], where each row ends in at least one padding."""
+        codes = np.concatenate([np.zeros(FIRST_WORD, "<u4"), self._codes])
+        kept = np.arange(rows.shape[1]) <= np.count_nonzero(rows, axis=1)[:, None]
+        text = codes[rows[kept]].tobytes().decode("utf-32-le")
+        return pl.Series("name", text.split("\0")[:-1], pl.String)
+
+    @cached_property
+    def _codes(self) -> np.ndarray:
+        return _code_points(pl.Series([self.characters]))
+
+
+def _code_points(texts: pl.Series) -> np.ndarray:
+    return np.frombuffer(texts.str.join("").item().encode("utf-32-le"), "<u4")

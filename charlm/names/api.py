@@ -1,0 +1,26 @@
+"""Name models from Python."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from charlm.names.cleaning import clean
+from charlm.names.model import NameModel, as_rows
+from charlm.names.options import TrainOptions
+from charlm.names.sequences import sequences_of
+from charlm.names.storage import load
+from charlm.store.dataset import find_run
+
+
+def fit_names(names: Iterable[str], *, drop_chars: str = "", **options: Any) -> NameModel:
+    """Train on names in memory. Takes `architecture`, `window`, `epochs` and `seed`."""
+    settings = TrainOptions.parse(**options)
+    accepted = clean(as_rows(names, "names"), drop_chars, settings.architecture, "The list").names
+    from charlm.names.training import train
+
+    return train(accepted, sequences_of(accepted, settings), settings).model
+
+
+def load_name_model(model: str | Path, *, out: str | Path | None = None) -> NameModel:
+    """A model that `train_names` published: a dataset under `out`, or a dataset's or run's path."""
+    return load(find_run("name_model", model, out))

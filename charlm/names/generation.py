@@ -1,0 +1,119 @@
+"""Filling an order for names: rounds of draws, each sized by the yield of the last."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import polars as pl
+
+from charlm.names.alphabet import caseless
+from charlm.names.filters import Check, absent_from, sift
+from charlm.names.walk import Walk
+from charlm.progress import progress
+from charlm.workers import Workers
+
+# Effort is counted in steps of the model, not in seconds, so that a seed repeats on any machine.
+PATIENCE = 1_500_000
+"""The steps spent on an order that yields nothing, with an alphabet of up to 64."""
+PATIENCE_PER_NAME = 300
+LARGEST_ROUND = 1_000_000
+MOST_DRAWS = 10**15
+ACCEPTED_JOINS = 0.03
+"""The share of prefixes that a suffix is boosted to follow, where fewer take it by themselves."""
+
+_CANDIDATES = {
+    "name": pl.String,
+    "log10_prob": pl.Float64,
+    "draws": pl.Int64,
+    "arrival": pl.Float64,
+}
+
+
+@dataclass
+class Order:
+    """The state of one request for `count` names."""
+
+    count: int
+    checks: dict[str, Check]
+    distinct: bool
+    rng: np.random.Generator
+    names: pl.DataFrame = field(default_factory=pl.DataFrame)
+    """What was found: a folded `name`, its caseless `key` and its `log10_prob`."""
+    rejected: Counter[str] = field(default_factory=Counter)
+    """Draws, by the constraint that they missed."""
+    draws: int = 0
+    steps: int = 0
+
+    @property
+    def shortfall(self) -> int:
+        return self.count - self.names.height
+
+    def hardest_constraint(self) -> str:
+        return max(self.rejected, key=self.rejected.__getitem__)
+
+    def fill(self, walk: Walk, workers: Workers) -> None:
+        """Draw until the order is full, or more names would take too long to find."""
+        scale = min(1, 64 / walk.predictor.symbols)
+        if walk.shape.suffix:
+            walk = replace(walk, boost=_boost(walk, self.rng, workers))
+        draws = min(2 * self.count + 20, 5_000) if self.distinct else min(self.count, 5_000)
+        with progress("Generating", self.count) as advance:
+            while True:
+                before, steps = self.names.height, self.steps
+                pace = self._round(walk, draws, workers)
+                advance(self.names.height - before)
+                left = PATIENCE * scale + PATIENCE_PER_NAME * self.names.height - self.steps
+                if not self.shortfall or left <= 0 or self.draws >= MOST_DRAWS:
+                    return
+                # Steps grow no faster than draws, which bounds the cost of the next round.
+                affordable = draws * min(left + 10_000, LARGEST_ROUND) / (self.steps - steps)
+                draws = int(min(self._draws_needed(pace), affordable, MOST_DRAWS)) + 1
+
+    def _round(self, walk: Walk, draws: int, workers: Workers) -> float:
+        """Add what these draws find. Returns the names that one more draw would be worth."""
+        harvest = walk.run(draws, self.rng, workers)
+        self.draws += draws
+        self.steps += harvest.steps + 1_000
+        self.rejected += harvest.lost
+        rows = pl.concat([pl.DataFrame(schema=_CANDIDATES), *harvest.names], rechunk=True)
+        rows = rows.sort("arrival", maintain_order=True)
+        rows = rows.with_columns(key=caseless(rows["name"]))
+        if self.distinct:
+            rows = sift(rows, self._new_names() | self.checks, self.rejected)
+            self.rejected["duplicate"] += int(rows["draws"].sum()) - rows.height
+            # Good and Turing: names that were drawn once tell how many are still to be found.
+            worth = (rows["draws"] == 1).sum()
+        else:
+            rows = self._each_draw(sift(rows, self.checks, self.rejected))
+            worth = rows.height
+        found = rows.head(self.shortfall).select("name", "key", "log10_prob")
+        self.names = pl.concat([self.names, found])
+        return worth / draws
+
+    def _new_names(self) -> dict[str, Check]:
+        unseen = absent_from(self.names.get_column("key", default=pl.Series(dtype=pl.String)))
+        return {"duplicate": lambda rows: rows["key"].is_first_distinct() & unseen(rows)}
+
+    def _each_draw(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """A row for each draw, in random order."""
+        return rows[self.rng.permutation(np.repeat(np.arange(rows.height), rows["draws"]))]
+
+    def _draws_needed(self, pace: float) -> float:
+        if not pace:
+            return 20 * self.draws if self.distinct else 4 * self.draws
+        if not self.distinct:
+            return 1.02 * self.shortfall / pace + 20
+        # Names grow like a power of the draws. The power sinks on the way, hence the margins.
+        found = self.names.height
+        power = np.clip(pace * self.draws / found, 0.1, 1)
+        growth = ((self.count + 5) / found) ** (1.08 / power)
+        return self.draws * (1.05 * growth - 1)
+
+
+def _boost(walk: Walk, rng: np.random.Generator, workers: Workers) -> float:
+    """A factor that lets even a rare suffix follow the prefixes that suit it best."""
+    everything = 1e250
+    pilot = replace(walk, boost=everything).run(300, rng, workers).names
+    if not pilot:
+        return everything
+    return max(1, everything * np.quantile(pl.concat(pilot)["arrival"], ACCEPTED_JOINS) * 1.001)

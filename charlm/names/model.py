@@ -1,0 +1,151 @@
+"""A trained name model: it generates names and scores them."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+from threadpoolctl import threadpool_limits
+
+from charlm.errors import InputError
+from charlm.names.alphabet import Alphabet, fold, tidy
+from charlm.names.capitals import Capitals
+from charlm.names.cleaning import refuse_long
+from charlm.names.filters import checks_for
+from charlm.names.generation import Order
+from charlm.names.lstm import Lstm, Mixture, kneser_ney
+from charlm.names.options import Architecture, DrawOptions
+from charlm.names.predictor import Predictor, log10_probabilities
+from charlm.names.shape import Shape
+from charlm.names.walk import Walk
+from charlm.progress import log
+from charlm.store.run import Metrics
+from charlm.workers import Workers
+
+TEMPERATURES = {"lstm": 0.7, "window": 0.4}
+_SCORED_AT_ONCE = 20_000
+_CAPITALISED_AT_ONCE = 100_000
+
+
+class NameModel:
+    def __init__(
+        self, known: pl.DataFrame, architecture: Architecture, arrays: list[np.ndarray]
+    ) -> None:
+        """`known` is the list's table. `arrays` are the network's weights and, last, the LSTM's
+        share of the mixture or the window model's opening counts.
+        """
+        self.known, self.architecture, self.arrays = known, architecture, arrays
+        self._folded = fold(known["name"])
+        self.alphabet = Alphabet.of(self._folded)
+        self._encoded = self.alphabet.encode(self._folded)
+        self.longest = int(self._encoded.lengths.max())
+        self.predictor = self._mixture() if architecture == "lstm" else self._window()
+        if self.predictor.symbols != self.alphabet.symbols:
+            raise ValueError("its weights belong to another list")
+
+    def _mixture(self) -> Predictor:
+        *weights, share = self.arrays
+        ngrams = kneser_ney(self._encoded, self.alphabet.symbols)
+        return Mixture(Lstm(weights), ngrams, float(share))
+
+    def _window(self) -> Predictor:
+        from charlm.names.window import WindowModel, build_network
+
+        *weights, openings = self.arrays
+        network = build_network(self.alphabet.symbols, len(openings), self.longest, seed=0)
+        network.set_weights(weights)
+        return WindowModel(network, openings)
+
+    def generate(
+        self, count: int = 100, *, exclude: Iterable[str] = (), **options: Any
+    ) -> pl.DataFrame:
+        """New, different names: `name`, `length` and `log10_prob`.
+
+        Takes the options of `generate_names`, as in `starts_with="Bad "`. There are fewer than
+        `count` rows, and a logged warning, where the constraints allow no more.
+        """
+        if options.get("never_repeat"):
+            raise InputError("never_repeat needs a dataset. Pass the earlier names as exclude.")
+        avoided = {"exclude": as_rows(exclude, "exclude")["name"]}
+        return self.draw(DrawOptions.parse(count=count, **options), avoided, Workers.local())[0]
+
+    def score(self, names: Iterable[str]) -> pl.DataFrame:
+        """`name`, `length`, `log10_prob` and `nats_per_char`, in the order given.
+
+        The scores are null for a name with a character that the list lacks.
+        """
+        return self.score_rows(as_rows(names, "names"), Workers.local()).drop("source", "row")
+
+    def __repr__(self) -> str:
+        return f"<{self.architecture} model of {self.known.height:,} names>"
+
+    def draw(
+        self, options: DrawOptions, avoided: Mapping[str, pl.Series], workers: Workers
+    ) -> tuple[pl.DataFrame, Metrics]:
+        """`avoided` holds names that must not appear, by the constraint that forbids them."""
+        shape = Shape.of(options, self.alphabet, self.longest)
+        usual = TEMPERATURES[self.architecture]
+        temperature = usual if options.temperature is None else options.temperature
+        as_scored = options.unfiltered and temperature == 1
+        walk = Walk(self.predictor, self.alphabet, shape, None if as_scored else temperature)
+        checks, rng = (
+            checks_for(options, self._folded, avoided),
+            np.random.default_rng(options.seed),
+        )
+        order = Order(options.count, checks, not options.unfiltered, rng)
+        # Threads share out whole branches, which beats sharing out each small product.
+        with threadpool_limits(1, "blas"):
+            order.fill(walk, workers)
+        parts = [part["name"] for part in order.names.iter_slices(_CAPITALISED_AT_ONCE)]
+        names = pl.concat([order.names["name"].clear(), *map(self._capitals.apply, parts)])
+        length = names.str.len_chars().cast(pl.Int64)
+        rows = pl.DataFrame(
+            {"name": names, "length": length, "log10_prob": order.names["log10_prob"]}
+        )
+        return rows, _report(order)
+
+    def score_rows(self, rows: pl.DataFrame, workers: Workers) -> pl.DataFrame:
+        """Add the length and scores to tidied names with their `source` and `row`."""
+        refuse_long(rows)
+        folded = fold(rows["name"])
+        spelled = self.alphabet.spells(folded)
+        parts = folded.filter(spelled).to_frame().iter_slices(_SCORED_AT_ONCE)
+        with threadpool_limits(1, "blas"):
+            scored = list(workers.stream(self._log10_probabilities, parts))
+        scores = np.full(rows.height, np.nan)
+        scores[spelled.to_numpy()] = np.concatenate([np.zeros(0), *scored])
+        return rows.with_columns(
+            length=folded.str.len_chars().cast(pl.Int64),
+            log10_prob=pl.Series(scores).fill_nan(None),
+        ).with_columns(nats_per_char=-pl.col("log10_prob") * np.log(10) / (pl.col("length") + 1))
+
+    def _log10_probabilities(self, folded: pl.DataFrame) -> np.ndarray:
+        return log10_probabilities(self.predictor, self.alphabet.encode(folded["name"]))
+
+    @cached_property
+    def _capitals(self) -> Capitals:
+        return Capitals(self.known["name"])
+
+
+def as_rows(names: Iterable[str], argument: str) -> pl.DataFrame:
+    """Names in memory, in the form that `read_list` gives them."""
+    try:
+        given = pl.Series("name", [names] if isinstance(names, str) else list(names), pl.String)
+    except TypeError:
+        raise InputError(f"{argument}: give a list of strings.") from None
+    rows = pl.DataFrame([tidy(given).fill_null("")]).with_row_index("row", offset=1)
+    return rows.with_columns(source=pl.lit(argument))
+
+
+def _report(order: Order) -> Metrics:
+    metrics: Metrics = {"names": order.names.height, "shortfall": order.shortfall}
+    metrics["draws"] = order.draws
+    if order.shortfall:
+        metrics["shortfall_constraint"] = constraint = order.hardest_constraint()
+        advice = "a higher --temperature" if constraint in ("known", "duplicate") else "easing it"
+        log.warning(
+            f"Found {order.names.height:,} of {order.count:,} names. The constraint that rejected "
+            f"most was `{constraint}`; try {advice}."
+        )
+    return metrics

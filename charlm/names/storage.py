@@ -1,0 +1,49 @@
+"""A name model's files.
+
+    known/          the list, from which the alphabet and the Kneser-Ney model follow
+    weights.npz     plain arrays: the network's weights, and the share or table beside them
+    model.keras     the same network, for use with Keras
+
+Loading reads only the first two, so a model from someone else can run no code.
+"""
+
+import io
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+from zipfile import BadZipFile
+
+import numpy as np
+
+from charlm.errors import InputError
+from charlm.names.model import NameModel
+from charlm.names.tables import KNOWN
+from charlm.store.draft import Draft
+from charlm.store.paths import write_whole
+from charlm.store.run import Run
+
+if TYPE_CHECKING:
+    from charlm.names.training import Trained
+
+WEIGHTS, NETWORK = "weights.npz", "model.keras"
+
+
+def save(trained: "Trained", draft: Draft) -> None:
+    draft.write(KNOWN, trained.model.known)
+    arrays = io.BytesIO()
+    np.savez_compressed(arrays, *trained.model.arrays, allow_pickle=False)
+    write_whole(draft.file(WEIGHTS), arrays.getvalue())
+    with TemporaryDirectory() as folder:
+        trained.network.save(Path(folder, NETWORK))
+        write_whole(draft.file(NETWORK), Path(folder, NETWORK).read_bytes())
+
+
+def load(run: Run) -> NameModel:
+    try:
+        if not run.is_whole():
+            raise ValueError("files are missing or cut short")
+        with np.load(io.BytesIO((run.path / WEIGHTS).read_bytes()), allow_pickle=False) as stored:
+            arrays = [stored[name] for name in stored.files]
+        return NameModel(run.read(KNOWN.name), run.manifest.parameters["architecture"], arrays)
+    except (ValueError, KeyError, BadZipFile) as error:
+        raise InputError(f"{run.path} is no usable name model: {error}. Train it again.") from None

@@ -1,0 +1,81 @@
+"""What each name flow writes into its run."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import polars as pl
+
+from charlm.errors import InputError
+from charlm.names import storage, tables
+from charlm.names.cleaning import clean
+from charlm.names.lists import default_drop_chars, read_list
+from charlm.names.options import DrawOptions, RowOptions, SequenceOptions, TrainOptions
+from charlm.names.sequences import sequences_of
+from charlm.sources import Source
+from charlm.store.draft import Draft, Outcome
+from charlm.store.run import Run
+from charlm.workers import Workers
+
+PREVIEW_ROWS = 10
+
+
+def write_sequences(source: Source, options: SequenceOptions, draft: Draft) -> Outcome:
+    read = read_list(source, options)
+    drop_chars = default_drop_chars(source) if options.drop_chars is None else options.drop_chars
+    rows = read.rows.select("source", "row", "name")
+    cleaned = clean(rows, drop_chars, options.architecture, source.address)
+    sequences = sequences_of(cleaned.names, options)
+    draft.write(tables.LIST, cleaned.names)
+    draft.write(tables.REJECTED, cleaned.rejected)
+    draft.write(tables.SEQUENCES, sequences)
+    metrics = {
+        "names_read": rows.height,
+        "names_accepted": rows.height - cleaned.rejected.height,
+        "names": cleaned.names.height,
+        "sequences": sequences.height,
+    }
+    return Outcome(metrics | read.dropped, cleaned.names.head(PREVIEW_ROWS).to_dicts())
+
+
+def write_model(sequences: Run, options: TrainOptions, workers: Workers, draft: Draft) -> Outcome:
+    from charlm.names.training import train
+
+    trained = train(sequences.read("names"), sequences.read("sequences"), options)
+    draft.write(tables.HISTORY, trained.history)
+    storage.save(trained, draft)
+    sample = DrawOptions.parse(count=PREVIEW_ROWS, seed=options.seed)
+    preview, _ = trained.model.draw(sample, {}, workers)
+    return Outcome(sequences.manifest.metrics | trained.metrics, preview.to_dicts())
+
+
+def write_names(
+    model: Run,
+    options: DrawOptions,
+    avoided: Mapping[str, pl.Series],
+    workers: Workers,
+    draft: Draft,
+) -> Outcome:
+    names, metrics = storage.load(model).draw(options, avoided, workers)
+    draft.write(tables.GENERATED, names)
+    return Outcome(metrics, names.head(2 * PREVIEW_ROWS).to_dicts())
+
+
+def write_scores(
+    model: Run, source: Source, options: RowOptions, workers: Workers, draft: Draft
+) -> Outcome:
+    read = read_list(source, options)
+    if read.rows.is_empty():
+        raise InputError(f"{source.address} holds no names. Give one on each line, or a --column.")
+    scores = storage.load(model).score_rows(read.rows, workers)
+    carried = read.rows.drop("source", "row", "name").schema
+    draft.write(tables.SCORES.carrying(carried), scores)
+    scored = scores.drop_nulls("log10_prob")
+    characters = (scored["length"].to_numpy() + 1).sum()
+    nats = -scored["log10_prob"].to_numpy().sum() * np.log(10)
+    metrics = {
+        "names": scores.height,
+        "unscored": scores.height - scored.height,
+        "nats_per_char": float(nats / characters) if characters else None,
+    }
+    preview = scores.select("name", "log10_prob", "nats_per_char").head(PREVIEW_ROWS)
+    return Outcome(metrics | read.dropped, preview.to_dicts())

@@ -1,0 +1,89 @@
+"""A name model, or a list to train one on -> new `names`."""
+
+import secrets
+from typing import Annotated, Self
+
+import polars as pl
+from pydantic import Field, model_validator
+
+import flows.train_names
+from charlm.errors import InputError
+from charlm.job import Job, JobOptions
+from charlm.names.ledger import open_ledger
+from charlm.names.lists import fetch_list, read_list
+from charlm.names.options import MODEL_HELP, DrawOptions, EpochOptions, RowOptions, SequenceOptions
+from charlm.names.write import write_names
+from charlm.options import flag
+from charlm.recipe import Recipe
+from charlm.sources import Source
+from charlm.store.draft import Draft, Outcome
+from charlm.store.export import ExportPath, export
+from charlm.store.run import Run
+from flows.frame import define
+
+
+class Options(DrawOptions, SequenceOptions, EpochOptions, JobOptions):
+    """Generating"""
+
+    model: Annotated[str | None, Field(description=MODEL_HELP)] = None
+    exclude: Annotated[list[str], Field(description="A list of names to leave out")] = Field(
+        default=[]
+    )
+    export: ExportPath = None
+
+    @model_validator(mode="after")
+    def _model_or_list(self) -> Self:
+        for_training = self.model_fields_set & {"names", "drop_chars", *EpochOptions.model_fields}
+        if self.model and for_training:
+            raise ValueError(f"--model is trained already. Drop it, or {flag(min(for_training))}.")
+        return self
+
+
+def build(job: Job, options: Options) -> Run:
+    lists = {f"exclude_{n}": fetch_list(job, a) for n, a in enumerate(options.exclude, start=1)}
+    # Without --model, the options for reading describe the list to train on.
+    reading = RowOptions.within(options) if options.model else RowOptions.parse()
+    excluded = [_names_in(source, reading) for source in lists.values()]
+    model = _model(job, options)
+    repeatable = options.seed is not None and not options.never_repeat
+    seed = secrets.randbits(32) if options.seed is None else options.seed
+    drawing = DrawOptions.within(options).model_copy(update={"seed": seed})
+    recipe = Recipe.of("names", drawing, reusable=repeatable, model=model, **lists)
+    if lists:
+        recipe.parameters["exclude_reading"] = reading.model_dump(mode="json")
+
+    with open_ledger(job.root, lambda: job.dataset(recipe)) as ledger:
+
+        def write(draft: Draft) -> Outcome:
+            avoided = {"exclude": pl.concat(excluded)} if excluded else {}
+            avoided |= {"never_repeat": ledger.names()} if options.never_repeat else {}
+            outcome = write_names(model, drawing, avoided, job.workers, draft)
+            ledger.record(draft)
+            return outcome
+
+        run = job.produce(recipe, write)
+    if options.export:
+        export(run.read("names"), "name", options.export)
+    return run
+
+
+def _model(job: Job, options: Options) -> Run:
+    if options.model:
+        return job.open("name_model", options.model)
+    # The seed is that of the draws: a new one must not train a new model.
+    training = flows.train_names.Options.within(options.model_copy(update={"seed": 0}))
+    return flows.train_names.build(job.upstream(), training)
+
+
+def _names_in(source: Source, reading: RowOptions) -> pl.Series:
+    try:
+        return read_list(source, reading).rows["name"]
+    except InputError as error:
+        note = "Options for reading apply to --exclude only beside --model."
+        raise InputError(f"--exclude: {error} {note}") from None
+
+
+generate_names = define("generate_names", Options, build)
+
+if __name__ == "__main__":
+    generate_names()

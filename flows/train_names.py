@@ -1,0 +1,28 @@
+"""A list of names -> a name model and its `history`."""
+
+from functools import partial
+
+import flows.name_sequences
+from charlm.job import Job, JobOptions
+from charlm.names.options import SequenceOptions, TrainOptions
+from charlm.names.write import write_model
+from charlm.recipe import Recipe
+from charlm.store.run import Run
+from flows.frame import define
+
+
+class Options(SequenceOptions, TrainOptions, JobOptions):
+    pass
+
+
+def build(job: Job, options: Options) -> Run:
+    sequences = flows.name_sequences.build(job.upstream(), options)
+    training = TrainOptions.within(options)
+    recipe = Recipe.of("name_model", training, sequences=sequences)
+    return job.produce(recipe, partial(write_model, sequences, training, job.workers))
+
+
+train_names = define("train_names", Options, build)
+
+if __name__ == "__main__":
+    train_names()
