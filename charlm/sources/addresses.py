@@ -11,10 +11,13 @@ _SCHEME = re.compile(r"\s*([A-Za-z][A-Za-z0-9+.-]+)://")
 # The first branch is for a password typed with a bare /, ? or # in it.
 _CREDENTIALS = re.compile(r"^[^/?#@:\[]*:(?!\d*(?:[/?#]|$))[^@]*@(?:[^/?#]*@)?|^[^/?#]*@")
 _SECRET_PARAMETER = re.compile(
-    r"token|secret|passw|pwd|credential|signature|session|expires|jwt|(api|access)[-_]?key|"
-    r"^x-(amz|goog)-|^(key|pass|auth|authorization|code|policy|key-pair-id|sig|s[eptv]|sk\w+)$",
+    r"(token|secret|password|passwd|pwd|credentials?|signature|session_?id|jwt)$"
+    r"|(api|access|secret)[-_]?key|^x-(amz|goog)-"
+    r"|^(pass|auth|authorization|expires|key-pair-id|sig)$",
     re.IGNORECASE,
 )
+# These change with each renewal of an Azure signature, but elsewhere may mean anything.
+_SIGNED_TERMS = re.compile(r"(s[eptv]|sk[etv])=")
 _WILDCARD = re.compile(r"[*?]|\[.+\]")
 
 
@@ -46,6 +49,8 @@ def identity(url: str) -> str:
     """
     base, query = split_query(url)
     lasting = [part for part in query if not _SECRET_PARAMETER.search(part.partition("=")[0])]
+    if any(part.startswith("sig=") for part in query):
+        lasting = [part for part in lasting if not _SIGNED_TERMS.match(part)]
     if not lasting:
         return base
     return f"{base}#{hashlib.sha256('&'.join(lasting).encode()).hexdigest()[:12]}"

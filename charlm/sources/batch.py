@@ -1,10 +1,8 @@
 """Documents as the reader hands them on."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
 import polars as pl
 
 
@@ -20,7 +18,7 @@ def documents(
     source: str, rows: Sequence[int] | pl.Series, texts: Sequence[str | None] | pl.Series
 ) -> pl.DataFrame:
     if isinstance(rows, pl.Series) and isinstance(texts, pl.Series):
-        sources = pl.Series("source", [source]).gather(np.zeros(len(rows), np.uint32))
+        sources = pl.Series("source", [source]).new_from_index(0, len(rows))
         return pl.DataFrame([sources, rows.cast(pl.Int64).alias("row"), texts.alias("text")])
     return pl.DataFrame(
         [
@@ -39,14 +37,19 @@ def no_documents(**reasons: int) -> Batch:
     return Batch(documents("", [], []), counts(**reasons))
 
 
+def total_dropped(notes: Iterable[dict[str, int]]) -> dict[str, int]:
+    total: dict[str, int] = {}
+    for reason, count in (item for note in notes for item in note.items()):
+        total[reason] = total.get(reason, 0) + count
+    return total
+
+
 def merge(batches: Sequence[Batch]) -> Batch:
     if len(batches) == 1:
         return batches[0]
-    dropped: Counter[str] = Counter()
-    for batch in batches:
-        dropped.update(batch.dropped)
     frames = [batch.rows for batch in batches] or [no_documents().rows]
-    return Batch(pl.concat(frames, how="diagonal_relaxed", rechunk=True), dict(dropped))
+    rows = pl.concat(frames, how="diagonal_relaxed", rechunk=True)
+    return Batch(rows, total_dropped(batch.dropped for batch in batches))
 
 
 def regroup(batches: Iterable[Batch], batch_bytes: int) -> Iterator[Batch]:
@@ -57,7 +60,7 @@ def regroup(batches: Iterable[Batch], batch_bytes: int) -> Iterator[Batch]:
     for batch in batches:
         held.append(batch)
         size += int(batch.rows.estimated_size()) + 256
-        if size >= batch_bytes * 3 // 4:
+        if size >= batch_bytes // 2:
             yield merge(held)
             held, size, any_yielded = [], 0, True
     if held or not any_yielded:

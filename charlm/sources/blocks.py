@@ -21,6 +21,11 @@ SMALL_BYTES = 32 << 10
 SAMPLE_BYTES = 256 << 10
 """The start of a file, from which its layout is judged."""
 
+SPACE = " \t\n\r\v\f\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(
+    map(chr, range(0x2000, 0x200B))
+)
+"""Unicode's white space, which Polars strips. Python's own has four control characters more."""
+
 
 @dataclass
 class Block:
@@ -45,11 +50,12 @@ class Block:
             return False
         return True
 
-    def lines(self) -> pl.DataFrame:
+    def lines(self, *, stripped: bool = False) -> pl.DataFrame:
         """The `row` and `text` of the lines that are not blank."""
         lines = self.series.str.split("\n")[0].alias("text")
         rows = pl.Series("row", np.arange(self.line, self.line + len(lines)))
-        return pl.DataFrame([rows, lines]).filter(lines.str.strip_chars_end() != "")
+        bare = lines.str.strip_chars() if stripped else lines.str.strip_chars_end()
+        return pl.DataFrame([rows, bare if stripped else lines]).filter(bare != "")
 
     def without_bad_lines(self) -> tuple["Block", int]:
         """The block with its lines that are not UTF-8 left blank, and how many there were."""

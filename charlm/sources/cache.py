@@ -12,7 +12,7 @@ import re
 import shutil
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -41,6 +41,8 @@ class Cached:
     path: Path
     content_type: str = ""
     etag: str | None = None
+    query: str = ""
+    """A digest of the query that it was fetched with."""
 
 
 def resolve_url(url: str, sha256: str | None) -> Source:
@@ -74,48 +76,57 @@ def fetch(url: str, sha256: str | None) -> Cached:
 def _refresh(url: str, sha256: str | None, folder: Path) -> Cached:
     from charlm.sources.download import download
 
+    # An ETag holds only for the very query that it came from, and a token can choose the content.
+    query = hashlib.sha256("&".join(split_query(url)[1]).encode()).hexdigest()[:16]
     latest = _latest(folder)
-    usable = latest and latest.etag and not sha256 and _is_intact(latest.path)
+    comparable = latest and latest.etag and latest.query == query and not sha256
+    etag = latest.etag if latest and comparable and _is_intact(latest.path) else None
     partial = folder / "partial"
     try:
-        reply = download(url, partial, latest.etag if latest and usable else None)
+        reply = download(url, partial, etag)
         if latest and not reply.changed:
             return latest
-        actual = sha256_of(partial)
-        # Some servers call a .gz file's own compression the transfer's; its checksum tells.
-        if reply.gzipped and actual != sha256:
-            _gunzip(partial, redact(url))
-            actual = sha256_of(partial)
-        if sha256 and actual != sha256:
-            raise InputError(
-                f"{redact(url)}: its checksum is {actual}, but {sha256} was expected. "
-                "The download was discarded."
-            )
-        # A weak ETag stays the same for content that is merely alike.
-        etag = None if (reply.etag or "").startswith("W/") else reply.etag
-        fresh = Cached(partial.replace(folder / actual), reply.content_type, etag)
-        _record(fresh, latest, partial)
+        path = partial.replace(folder / _checksum(partial, reply.gzipped, sha256, redact(url)))
+        fresh = Cached(path, reply.content_type, reply.etag, query)
+        _record(fresh, partial)
+        _prune(folder, latest)
         return fresh
     finally:
         partial.unlink(missing_ok=True)
 
 
+def _checksum(body: Path, gzipped: bool, expected: str | None, shown: str) -> str:
+    """Undo the transfer's compression, and check the content."""
+    actual = sha256_of(body)
+    # Some servers call a .gz file's own compression the transfer's; its checksum tells.
+    if gzipped and actual != expected:
+        _gunzip(body, shown)
+        actual = sha256_of(body)
+    if expected and actual != expected:
+        raise InputError(
+            f"{shown}: its checksum is {actual}, but {expected} was expected. "
+            "The download was discarded."
+        )
+    return actual
+
+
 def _latest(folder: Path) -> Cached | None:
     try:
         said = json.loads((folder / "latest.json").read_bytes())
-        return Cached(folder / said["sha256"], said["content_type"], said["etag"])
-    except (OSError, ValueError, KeyError):
+        return Cached(**{**said, "path": folder / said["path"]})
+    except (OSError, ValueError, KeyError, TypeError):
         return None
 
 
-def _record(fresh: Cached, previous: Cached | None, scratch: Path) -> None:
-    """Note the new version, and delete those that were replaced more than a day ago."""
-    folder = fresh.path.parent
-    said = {"sha256": fresh.path.name, "content_type": fresh.content_type, "etag": fresh.etag}
-    scratch.write_text(json.dumps(said))
-    scratch.replace(folder / "latest.json")
-    if previous and previous.path.exists():
-        previous.path.touch()
+def _record(fresh: Cached, scratch: Path) -> None:
+    scratch.write_text(json.dumps({**asdict(fresh), "path": fresh.path.name}))
+    scratch.replace(fresh.path.with_name("latest.json"))
+
+
+def _prune(folder: Path, replaced: Cached | None) -> None:
+    """Delete the versions that were replaced more than a day ago."""
+    if replaced and replaced.path.exists():
+        replaced.path.touch()
     for version in folder.glob("?" * 64):
         if version.stat().st_mtime < time.time() - _KEEP_OLD_SECONDS:
             with suppress(OSError):

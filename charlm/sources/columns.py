@@ -110,8 +110,6 @@ def from_cells(name: str, rows: pl.Series, cells: pl.DataFrame, layout: Layout) 
     if not picked["text"].has_nulls():
         return from_columns(name, rows, picked)
     filled = cells.select(pl.any_horizontal(_trimmed(pl.all()).is_not_null())).to_series()
-    if not layout.rows_above and picked["text"].filter(filled).has_nulls():
-        raise UnreadableError(f"{name} has several columns but no header. Add one, or keep one.")
     return from_columns(name, rows.filter(filled), picked.filter(filled))
 
 

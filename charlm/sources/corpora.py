@@ -12,7 +12,7 @@ import polars as pl
 from charlm.sources.batch import Batch, counts, documents
 from charlm.sources.limits import UnreadableError
 from charlm.sources.options import Request
-from charlm.sources.plain import paragraphs
+from charlm.sources.unwrap import paragraphs
 from charlm.sources.wrapping import Wrapping
 
 _FILES_AT_ONCE = 10
@@ -67,10 +67,10 @@ def untag(tagged: bytes) -> str:
     marks = np.flatnonzero((data <= ord(" ")) | (data == ord("/")))
     is_slash = data[marks] == ord("/")
     tags = np.flatnonzero(is_slash[:-1] & ~is_slash[1:])
-    edges = np.zeros(len(data), bool)
-    edges[marks[tags]] = edges[marks[tags + 1]] = True
-    words = data[~np.logical_xor.accumulate(edges)].tobytes()
-    return b"\n".join(filter(None, map(bytes.strip, words.splitlines()))).decode(errors="replace")
+    edges = np.zeros(len(data), np.uint8)
+    edges[marks[tags]] = edges[marks[tags + 1]] = 1
+    words = np.compress(np.bitwise_xor.accumulate(edges) == 0, data).tobytes()
+    return b"\n".join(filter(None, map(bytes.strip, words.split(b"\n")))).decode(errors="replace")
 
 
 def _check_meta(name: str, request: Request, columns: list[str]) -> None:

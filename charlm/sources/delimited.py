@@ -6,7 +6,6 @@ over: it reads stray quotation marks as a spreadsheet does, and finds the row at
 
 import csv
 import re
-from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
@@ -16,11 +15,12 @@ import numpy as np
 import polars as pl
 
 from charlm.sources.batch import Batch, counts, no_documents
-from charlm.sources.blocks import SMALL_BYTES, Block, read_blocks, with_sample
+from charlm.sources.blocks import SMALL_BYTES, SPACE, Block, read_blocks, with_sample
 from charlm.sources.columns import Layout, from_cells, from_columns
 from charlm.sources.dialect import Dialect, inspect
-from charlm.sources.limits import UnreadableError, check_document
+from charlm.sources.limits import UnreadableError
 from charlm.sources.options import Request
+from charlm.sources.rewind import Lines
 
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
@@ -75,14 +75,14 @@ class _Table:
             self.next_row += len(cells)
             yield from_cells(self.name, rows, cells, self.layout)
         if rest.data:
-            yield from self._one_by_one(_Lines(chain([rest], blocks), rest.line, self.name))
+            yield from self._one_by_one(Lines(chain([rest], blocks), rest.line, self.name))
 
     def _at_once(self, block: Block) -> pl.DataFrame | None:
         dialect = self.dialect
         if len(block.data) < SMALL_BYTES or not block.is_valid():
             return None
         has_quotes = dialect.quoted and b'"' in block.data
-        if has_quotes and not block.series.str.contains(dialect.grammar + r"\z")[0]:
+        if has_quotes and not dialect.is_well_quoted(block.series):
             return None
         # A header of our own fixes the width, and keeps text from being taken for a zlib stream.
         header = dialect.separator.join(map(str, range(self.layout.width))) + "\n"
@@ -97,20 +97,20 @@ class _Table:
         except pl.exceptions.PolarsError:
             return None
 
-    def _one_by_one(self, lines: "_Lines") -> Iterator[Batch]:
+    def _one_by_one(self, lines: Lines) -> Iterator[Batch]:
         found: dict[int, list[str]] = {}
         bad = size = 0
         for row, cells in enumerate(self._records(lines), self.next_row):
             if cells is None:
                 bad += 1
-            elif any(map(str.strip, cells)):
+            elif "".join(cells).strip(SPACE):
                 found[row] = cells
             if (size := size + lines.record_size) >= self.request.batch_bytes:
                 yield self._batch(found, bad)
                 found, bad, size = {}, 0, 0
         yield self._batch(found, bad)
 
-    def _records(self, lines: "_Lines") -> Iterator[list[str] | None]:
+    def _records(self, lines: Lines) -> Iterator[list[str] | None]:
         """Each row's cells; None for a row that is skipped."""
         dialect = self.dialect
         reader = dialect.reader(lines, strict=True)
@@ -129,14 +129,14 @@ class _Table:
                 return
             yield cells if self._is_sound(cells, lines) else None
 
-    def _is_sound(self, cells: list[str], lines: "_Lines") -> bool:
+    def _is_sound(self, cells: list[str], lines: Lines) -> bool:
         width = self.layout.width
         if len(cells) > width and any(map(str.strip, cells[width:])):
             self._fault(lines, f"{len(cells)} cells in a table of {width} columns")
             return False
         return not (self.request.options.skip_bad and any(map(_UNDECODED.search, cells)))
 
-    def _fault(self, lines: "_Lines", cause: str) -> None:
+    def _fault(self, lines: Lines, cause: str) -> None:
         if not self.request.options.skip_bad:
             raise UnreadableError(
                 f"{self.name}, line {lines.record_line}: {cause}. Put a cell that holds "
@@ -155,7 +155,7 @@ class _Table:
 
 
 def _cell(cells: list[str], at: int) -> str | None:
-    return cells[at].strip() or None if at < len(cells) else None
+    return cells[at].strip(SPACE) or None if at < len(cells) else None
 
 
 def _whole_rows(block: Block) -> tuple[Block, Block]:
@@ -169,36 +169,3 @@ def _whole_rows(block: Block) -> tuple[Block, Block]:
         end = start
     whole = Block(data[:end], block.line)
     return whole, Block(data[end:], block.line + whole.line_count)
-
-
-class _Lines:
-    """Lines for the csv module, which can take back those that a broken row swallowed."""
-
-    def __init__(self, blocks: Iterator[Block], line: int, name: str) -> None:
-        self._blocks, self._name = blocks, name
-        self._waiting: deque[str] = deque()
-        self._record: list[str] = []
-        self.record_line = line
-        self.record_size = 0
-
-    def __iter__(self) -> "_Lines":
-        return self
-
-    def __next__(self) -> str:
-        if not self._waiting:
-            check_document(self.record_size, f"{self._name}, the row at line {self.record_line}")
-            text = next(self._blocks).data.decode(errors="surrogateescape")
-            self._waiting.extend(text[:-1].split("\n"))
-        line = self._waiting.popleft()
-        self._record.append(line)
-        self.record_size += len(line) + 1
-        return line + "\n"
-
-    def start_record(self) -> None:
-        self.record_line += len(self._record)
-        self._record, self.record_size = [], 0
-
-    def keep_first_only(self) -> str:
-        self._waiting.extendleft(reversed(self._record[1:]))
-        del self._record[1:]
-        return self._record[0]

@@ -2,20 +2,23 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING
 
+import polars as pl
+
 from charlm.sources import limits
 from charlm.sources.blocks import SAMPLE_BYTES
 from charlm.sources.columns import HEADER_ROWS, Layout, find_header, locate
+from charlm.sources.limits import UnreadableError
 from charlm.sources.options import Request
 
 if TYPE_CHECKING:
     from _csv import Reader
 
+_SEPARATORS = ",;\t|"
 NO_SEPARATOR = "\x1f"
 """In a table of one column a comma is text, so this character, which no text holds, stands in."""
 
@@ -30,11 +33,11 @@ class Dialect:
         """Where commas need no quoting, many writers treat a quotation mark as plain text."""
         return self.separator in ("\t", NO_SEPARATOR)
 
-    @property
-    def grammar(self) -> str:
-        """A pattern for rows in which quotation marks do nothing but enclose whole cells."""
-        cell = rf'(?:"[^"]*(?:""[^"]*)*"|[^"\n{self.separator}]*)'
-        return rf"\A(?:{cell}[\n{self.separator}])*"
+    def is_well_quoted(self, text: pl.Series, *, cut_short: bool = False) -> bool:
+        """Whether quotation marks do nothing but enclose whole cells, in a series of one string."""
+        opened = r'"[^"]*(?:""[^"]*)*'
+        cells = rf'(?:(?:{opened}"|[^"\n{self.separator}]*)[\n{self.separator}])*'
+        return text.str.contains(rf"\A{cells}{f'(?:{opened})?' if cut_short else ''}\z")[0]
 
     def reader(self, lines: Iterable[str], *, strict: bool) -> "Reader":
         csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.DOCUMENT_BYTES))
@@ -57,26 +60,34 @@ class Head:
 
 def inspect(sample: str, usual: str, name: str, request: Request) -> tuple[Dialect, Layout, int]:
     """The dialect and layout, and the number of lines above the data."""
-    separators = [mark for mark in dict.fromkeys(usual + ",;\t|") if mark in sample]
+    if sample.startswith("```"):
+        raise UnreadableError(
+            f"{name} is fenced as Markdown. Delete the lines that start with ```."
+        )
+    # Excel's way to declare a separator. It shows no row for this line.
+    declared = sample[:6] in [f"sep={mark}\n" for mark in _SEPARATORS]
+    if declared:
+        usual, sample = sample[4], sample[6:] or "\n"
+    separators = [mark for mark in dict.fromkeys(usual + _SEPARATORS) if mark in sample]
     heads = [_head(sample, mark) for mark in separators]
     single = _head(sample, NO_SEPARATOR)
     head = _with_header([single, *heads], request.column) or _most_tabular(heads) or single
     layout = locate(head.rows, name, request)
-    return head.dialect, layout, head.end_lines[layout.rows_above - 1] if layout.rows_above else 0
+    return head.dialect, layout, [0, *head.end_lines][layout.rows_above] + declared
 
 
 def _head(sample: str, separator: str) -> Head:
-    dialect = Dialect(separator, quoted=separator != "\t" or _is_quoted(sample, Dialect("\t")))
+    dialect = Dialect(separator, quoted=separator != "\t" or _quotes_tabs(sample))
     reader = dialect.reader(io.StringIO(sample, newline="\n"), strict=False)
     found = [(row, reader.line_num) for row in islice(reader, HEADER_ROWS)]
     return Head(dialect, [row for row, _ in found], [line for _, line in found])
 
 
-def _is_quoted(sample: str, dialect: Dialect) -> bool:
+def _quotes_tabs(sample: str) -> bool:
     if '"' not in sample:
         return True
-    unfinished_cell = r'(?:"[^"]*(?:""[^"]*)*)?' if len(sample.encode()) >= SAMPLE_BYTES else ""
-    return bool(re.fullmatch(dialect.grammar + unfinished_cell, sample))
+    cut_short = len(sample.encode()) >= SAMPLE_BYTES
+    return Dialect("\t").is_well_quoted(pl.Series([sample]), cut_short=cut_short)
 
 
 def _with_header(heads: list[Head], column: str) -> Head | None:

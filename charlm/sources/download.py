@@ -4,6 +4,7 @@ What requests raises quotes the whole URL, secrets included. So its errors are p
 words, and none is left in the chain of the error that is raised.
 """
 
+import re
 import time
 from contextlib import suppress
 from dataclasses import dataclass
@@ -24,6 +25,8 @@ FIRST_PAUSE_SECONDS = 0.25
 LONGEST_PAUSE_SECONDS = 120.0
 
 _PASSING_STATUSES = (408, 425, 429, 500, 502, 503, 504)
+# A weak ETag, or nginx's of the time and size, can stay the same when the content changes.
+_VAGUE_ETAG = re.compile(r'$|W/|"[0-9a-f]{8}-[0-9a-f]+"')
 
 
 @dataclass(frozen=True)
@@ -80,7 +83,8 @@ def _save(response: requests.Response, target: Path) -> Reply | _Failure:
         for chunk in response.raw.stream(1 << 18, decode_content=False):
             advance(file.write(chunk))
     content_type = headers.get("Content-Type", "").partition(";")[0].strip().lower()
-    return Reply(True, headers.get("ETag"), content_type, "gzip" in encoding)
+    etag = headers.get("ETag", "")
+    return Reply(True, None if _VAGUE_ETAG.match(etag) else etag, content_type, "gzip" in encoding)
 
 
 def _refusal(response: requests.Response) -> _Failure:

@@ -22,7 +22,8 @@ _decode = json.JSONDecoder(
     parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False
 ).decode
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_RESPELT_NUMBER = r"-?\d+(?:\.\d+(?:[eE][+-]?\d+)?|[eE][+-]?\d+)|-0\b"
+_RESPELT_NUMBER = r"-?[0-9]+(?:\.[0-9]+(?:[eE][+-]?[0-9]+)?|[eE][+-]?[0-9]+)|-0"
+_COLON = r"[ \t]*:[ \t]*"
 
 
 def read_jsonl(stream: BinaryIO, name: str, request: Request) -> Iterator[Batch]:
@@ -33,6 +34,11 @@ def read_jsonl(stream: BinaryIO, name: str, request: Request) -> Iterator[Batch]
     )
     if not sample.strip():
         return
+    if sample.lstrip().startswith("["):
+        raise UnreadableError(
+            f"{name} holds a JSON array, not one object on each line. Convert it to JSON Lines, "
+            "for example with jq -c '.[]'."
+        )
     known = _keys(sample, name, request)
     keys = {column: known[at] for column, at in choose(known, name, request).items()}
     has_id = "id" in keys
@@ -85,8 +91,8 @@ def _at_once(block: Block, keys: dict[str, str]) -> tuple[pl.Series, pl.DataFram
 def _with_quoted_numbers(block: Block, keys: dict[str, str]) -> bytes | None:
     """Polars would turn the id 1e3 into "1000", and a list into text. None for the latter."""
     text, *_ = names = [pl.escape_regex(json.dumps(k, ensure_ascii=False)) for k in keys.values()]
-    nested_text = rf"{text}\s*:\s*[\[{{]"
-    number = rf"((?:{'|'.join(names)})\s*:\s*)({_RESPELT_NUMBER})"
+    nested_text = rf"{text}{_COLON}[\[{{]"
+    number = rf"((?:{'|'.join(names)}){_COLON})({_RESPELT_NUMBER})"
     if not block.series.str.contains(f"{nested_text}|{number}")[0]:
         return block.data
     if block.series.str.contains(nested_text)[0]:

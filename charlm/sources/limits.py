@@ -18,7 +18,7 @@ COLUMNS = 20_000
 NESTING = 4
 """Archives within archives, and layers of compression around one file."""
 
-WORKBOOK_BYTES = 1024 * MIB
+WORKBOOK_BYTES = 512 * MIB
 WORKBOOK_CELLS = 50_000_000
 """A workbook is read whole, so these bound its unpacked size and a sheet's rows times columns."""
 

@@ -10,13 +10,15 @@ from charlm.options import Options
 
 
 class ReadOptions(Options):
+    """Reading"""
+
     column: Annotated[
         str | None, Field(description="In a table, the column to read, if not the usual one")
     ] = None
     sheet: Annotated[
-        str | None, Field(description="In a workbook, the sheet to read (default: the first)")
+        str | None, Field(description="In a workbook, the sheet to read, if not the first")
     ] = None
-    meta: Annotated[list[str], Field(description="A column to carry along; repeatable")] = []  # noqa: RUF012
+    meta: Annotated[list[str], Field(description="A column to carry along")] = []  # noqa: RUF012
     encoding: Annotated[str, Field(description="Text encoding; a byte order mark wins")] = "utf-8"
     sha256: Annotated[str | None, Field(description="Checksum of a download or file")] = None
     skip_bad: Annotated[
@@ -41,6 +43,8 @@ class ReadOptions(Options):
 
 
 class TextOptions(ReadOptions):
+    """Plain text"""
+
     unwrap: Annotated[
         Literal["auto", "yes", "no"],
         Field(description="Join hard-wrapped lines of plain text, so that a paragraph is one line"),

@@ -5,10 +5,11 @@ from typing import BinaryIO
 
 import polars as pl
 
-from charlm.sources.batch import Batch, counts, documents, merge
-from charlm.sources.blocks import SMALL_BYTES, Block, read_blocks, with_sample
+from charlm.sources.batch import Batch, documents, no_documents, total_dropped
+from charlm.sources.blocks import SMALL_BYTES, SPACE, Block, read_blocks, with_sample
 from charlm.sources.limits import UnreadableError, check_document
 from charlm.sources.options import Request
+from charlm.sources.unwrap import unwrap
 from charlm.sources.wrapping import Wrapping, detect
 
 
@@ -22,102 +23,40 @@ def read_plain(stream: BinaryIO, name: str, request: Request) -> Iterator[Batch]
     if options.unwrap != "no":
         sample, blocks = with_sample(blocks)
         wrapping = detect(sample) or (Wrapping() if options.unwrap == "yes" else None)
-    cleaned = (block.without_bad_lines() if lenient else (block, 0) for block in blocks)
-    if wrapping:
-        batches = _unwrapped(cleaned, name, wrapping)
-    else:
-        batches = (Batch(_lines(block, name), counts(bad_rows=bad)) for block, bad in cleaned)
-    return _as_one_document(batches, name) if options.document == "file" else batches
+    bad_rows: list[int] = []
+    if lenient:
+        blocks = _without_bad_lines(blocks, bad_rows)
+    batches = unwrap(blocks, name, wrapping) if wrapping else (_lines(b, name) for b in blocks)
+    yield from [_as_one_document(batches, name)] if options.document == "file" else batches
+    if any(bad_rows):
+        yield no_documents(bad_rows=sum(bad_rows))
 
 
-def _lines(block: Block, name: str) -> pl.DataFrame:
+def _without_bad_lines(blocks: Iterator[Block], bad_rows: list[int]) -> Iterator[Block]:
+    for block, bad in map(Block.without_bad_lines, blocks):
+        bad_rows.append(bad)
+        yield block
+
+
+def _lines(block: Block, name: str) -> Batch:
     if len(block.data) >= SMALL_BYTES:
-        return documents(name, *block.lines().get_columns())
+        return Batch(documents(name, *block.lines().get_columns()))
     lines = block.data.decode().split("\n")
-    rows = [row for row, line in enumerate(lines, block.line) if line.strip()]
-    return documents(name, rows, [lines[row - block.line] for row in rows])
+    rows = [row for row, line in enumerate(lines, block.line) if line.strip(SPACE)]
+    return Batch(documents(name, rows, [lines[row - block.line] for row in rows]))
 
 
-def paragraphs(text: str, wrapping: Wrapping, first_row: int = 1) -> dict[int, str]:
-    """Each paragraph as one line, by the row that it starts in."""
-    found: dict[int, list[str]] = {}
-    pieces: list[str] = []
-    previous = ""
-    for row, line in enumerate(text.split("\n"), first_row):
-        if piece := line.strip():
-            if not wrapping.joins(previous, line):
-                pieces = found[row] = []
-            pieces.append(piece)
-        previous = line
-    return {row: " ".join(pieces) for row, pieces in found.items()}
-
-
-def _paragraphs(block: Block, name: str, wrapping: Wrapping) -> pl.DataFrame:
-    if len(block.data) < SMALL_BYTES or wrapping.width:
-        found = paragraphs(block.data.decode(), wrapping, block.line)
-        return documents(name, list(found), list(found.values()))
-    # Rows that follow each other keep their distance from their position.
-    paragraph = (pl.col("row") - pl.int_range(pl.len())).set_sorted()
-    joined = (
-        block.lines()
-        .with_columns(pl.col("text").str.strip_chars(), paragraph=paragraph)
-        .group_by("paragraph", maintain_order=True)
-        .agg(pl.col("row").first(), "text")
-    )
-    return documents(name, joined["row"], joined["text"].list.join(" "))
-
-
-def _unwrapped(
-    blocks: Iterator[tuple[Block, int]], name: str, wrapping: Wrapping
-) -> Iterator[Batch]:
-    """Paragraphs. A block's are held back until it is known where the last of them ends."""
-    held: Batch | None = None
-    overflow: list[str] = []
-    size = 0
-    last_line = ""
-    dropped = {"unwrapped_files": 1}
-    for block, bad in blocks:
-        rows = _paragraphs(block, name, wrapping)
-        data = block.data
-        if held and wrapping.joins(last_line, data[: data.find(b"\n")].decode()) and len(rows):
-            overflow.append(rows["text"][0])
-            rows = rows.slice(1)
-            size += len(overflow[-1].encode()) + 1
-            check_document(size, f"{name}, the paragraph at line {held.rows['row'][-1]}")
-        last_line = data[data.rfind(b"\n", 0, -1) + 1 :].decode()
-        if bad:
-            dropped["bad_rows"] = dropped.get("bad_rows", 0) + bad
-        if len(rows):
-            if held:
-                yield _extended(held, overflow)
-            held, overflow, size, dropped = Batch(rows, dropped), [], 0, {}
-    if held:
-        yield _extended(held, overflow)
-    if dropped:
-        yield Batch(documents(name, [], []), dropped)
-
-
-def _extended(batch: Batch, overflow: list[str]) -> Batch:
-    if not overflow:
-        return batch
-    name, row, text = batch.rows.row(-1)
-    last = documents(name, [row], [" ".join([text, *overflow])])
-    return Batch(batch.rows.head(-1).vstack(last), batch.dropped)
-
-
-def _as_one_document(batches: Iterator[Batch], name: str) -> Iterator[Batch]:
-    pieces: list[str] = []
-    notes = []
-    size = 0
+def _as_one_document(batches: Iterator[Batch], name: str) -> Batch:
+    pieces, notes, size = [], [], 0
     for batch in batches:
-        lines = batch.rows["text"]
-        if len(lines):
-            pieces.append(
-                "\n".join(lines.to_list()) if len(lines) < 1000 else lines.str.join("\n")[0]
-            )
+        notes.append(batch.dropped)
+        if len(batch.rows):
+            pieces.append(_joined(batch.rows.get_column("text")))
             size += len(pieces[-1].encode())
             check_document(size, f"{name}, under --document file")
-        if batch.dropped:
-            notes.append(Batch(documents(name, [], []), batch.dropped))
-    whole = documents(name, [1], ["\n".join(pieces)]) if pieces else documents(name, [], [])
-    yield Batch(whole, merge(notes).dropped if notes else {})
+    whole = ["\n".join(pieces)] if pieces else []
+    return Batch(documents(name, [1] * len(whole), whole), total_dropped(notes))
+
+
+def _joined(lines: pl.Series) -> str:
+    return "\n".join(lines.to_list()) if len(lines) < 1000 else lines.str.join("\n")[0]

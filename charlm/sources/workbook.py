@@ -16,6 +16,7 @@ from charlm.sources.limits import MIB, UnreadableError
 from charlm.sources.options import Request
 from charlm.sources.streams import damage_reported
 
+_COVER_ROWS = 4
 _MIDNIGHT = r"^(\d{4}-\d\d-\d\d) 00:00:00$"
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s(?:[^<>]*\s)?r=["']([A-Z]+)(\d+)[^<>]*(?<!/)>""")
 _SHARED_STRING = re.compile(rb"<(?:\w+:)?si[\s/>]")
@@ -52,7 +53,7 @@ def _sheet(book: fastexcel.ExcelReader, name: str, request: Request) -> tuple[st
     if not _has_header(first[1], request):
         # A cover sheet must not pass for a list without a header.
         for title, cells in sheets:
-            if _has_header(cells, request) or (len(cells) and first[1].is_empty()):
+            if _has_header(cells, request) or len(first[1]) < min(_COVER_ROWS, len(cells)):
                 raise UnreadableError(
                     f"{name}: the first sheet has no column {request.column!r}. Choose one of "
                     f"{listed} with --sheet, such as --sheet {title!r}."

@@ -4,8 +4,11 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
+from charlm.sources.blocks import SPACE
+
 _WIDTHS = range(30, 141)
 _BREAKS_JUDGED = 200
+_LONGEST_PARAGRAPH = 1000
 _SENTENCE_END = re.compile(r"""[.!?…。।؟]["'”’»«“)\]*_]*(?:\s|$)""")
 _STOPS = tuple(".!?…。।؟:\"'”’»«“)")
 
@@ -14,11 +17,13 @@ _STOPS = tuple(".!?…。।؟:\"'”’»«“)")
 class Wrapping:
     width: int | None = None
     """Set when no blank lines part the paragraphs, so that only a line's shape shows their ends."""
+    longest: int = 2_000_000
+    """A run of more lines than this is no paragraph, and its lines stay apart."""
 
     def joins(self, line: str, following: str) -> bool:
         """Whether the two lines are in one paragraph."""
-        line = line.rstrip()
-        if not line or not following.strip():
+        line = line.rstrip(SPACE)
+        if not line or not following.strip(SPACE):
             return False
         if self.width is None:
             return True
@@ -44,7 +49,8 @@ def detect(sample: str) -> Wrapping | None:
         return None
     paragraphs = len(lines) - lines.count("") - len(breaks)
     if paragraphs > 1 and paragraphs * 40 > len(breaks):
-        return Wrapping()
+        # Only the start of the file was seen. Further down, there may be a list.
+        return Wrapping(longest=_LONGEST_PARAGRAPH)
     return Wrapping(max(length for length in lengths if length <= width * 1.1))
 
 
@@ -66,7 +72,7 @@ def _is_prose(judged: list[tuple[str, str]], forced: list[tuple[str, str]]) -> b
 
 
 def _with_next_word(line: str, following: str) -> int:
-    return len(line) + 1 + len(following.split(None, 1)[0])
+    return len(line) + 1 + len(following.lstrip().partition(" ")[0])
 
 
 def _indent(line: str) -> int:

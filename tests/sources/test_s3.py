@@ -1,0 +1,82 @@
+import gzip
+import hashlib
+import io
+import uuid
+
+import boto3
+import polars as pl
+import pytest
+import s3fs
+from moto.server import ThreadedMotoServer
+
+from charlm.errors import InputError
+from charlm.sources import TextOptions, read, resolve
+from charlm.store.paths import location
+
+
+@pytest.fixture(scope="module")
+def client():
+    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+    server.start()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{server.get_host_and_port()[1]}")
+        patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+        patch.setenv("AWS_ACCESS_KEY_ID", "dummy")
+        patch.setenv("AWS_SECRET_ACCESS_KEY", "dummy")
+        patch.setenv("AWS_DEFAULT_REGION", "us-east-1")
+        s3fs.S3FileSystem.clear_instance_cache()
+        yield boto3.Session().client("s3")
+        s3fs.S3FileSystem.clear_instance_cache()
+    server.stop()
+
+
+@pytest.fixture
+def put(client):
+    """Store an object in a new bucket. Returns the bucket's address."""
+    bucket = uuid.uuid4().hex
+    client.create_bucket(Bucket=bucket)
+
+    def write(key, content):
+        client.put_object(Bucket=bucket, Key=key, Body=content)
+        return f"s3://{bucket}"
+
+    return write
+
+
+def test_a_prefix_and_a_glob(load, put):
+    pl.DataFrame({"text": ["c"]}).write_parquet(parquet := io.BytesIO())
+    for key in ("news/_SUCCESS", "news/out/x.txt", "newsletter.txt", "news/a [1].txt"):
+        bucket = put(key, b"a")
+    put("news/", b"")
+    put("news/x/b.txt.gz", gzip.compress(b"b"))
+    put("news/x/c.parquet", parquet.getvalue())
+    result = load(f"{bucket}/news", out=location(f"{bucket}/news/out"))
+    assert result.columns("source", "text") == [
+        ("a [1].txt", "a"),
+        ("x/b.txt.gz", "b"),
+        ("x/c.parquet", "c"),
+    ]
+    assert result.dropped == {"skipped_files": 2}
+    assert load(f"{bucket}/news/**/*.gz").texts == ["b"]
+    assert load(f"{bucket}/news/a [1].txt", sha256=hashlib.sha256(b"a").hexdigest()).texts == ["a"]
+
+
+def test_a_changed_object(put):
+    address = put("a.txt", b"old") + "/a.txt"
+    before = resolve(address)
+    put("a.txt", b"new")
+    assert resolve(address).content_hash != before.content_hash
+    with pytest.raises(InputError, match="changed"):
+        list(read(before.files[0], TextOptions()))
+
+
+def test_nothing_there(put):
+    bucket = put("a.txt", b"a")
+    for address in (f"{bucket}/gone", f"{bucket}/*.csv", f"{bucket}x/a.txt"):
+        with pytest.raises(InputError, match="Check the address"):
+            resolve(address)
+
+
+def test_credentials_in_the_address(client):
+    with pytest.raises(InputError, match=r"^s3://bucket/a: .*AWS_ACCESS_KEY_ID"):
+        resolve("s3://key:secret@bucket/a")
