@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from charlm.errors import InputError as InputError
+    from charlm.lm.api import load_model as load_model
     from charlm.names.api import fit_names as fit_names
     from charlm.names.api import load_name_model as load_name_model
     from charlm.ngram.api import count_ngrams as count_ngrams
-    from charlm.ngram.api import load_model as load_model
     from charlm.store.dataset import scan as scan
 
 __version__ = "0.1.0"
@@ -18,7 +18,7 @@ _HOMES = {
     "InputError": "charlm.errors",
     "count_ngrams": "charlm.ngram.api",
     "fit_names": "charlm.names.api",
-    "load_model": "charlm.ngram.api",
+    "load_model": "charlm.lm.api",
     "load_name_model": "charlm.names.api",
     "scan": "charlm.store.dataset",
 }

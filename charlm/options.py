@@ -42,3 +42,8 @@ class Options(BaseModel):
         """This group's part of a larger set of options."""
         shared = cls.model_fields.keys() & type(options).model_fields.keys()
         return cls.parse(**{name: getattr(options, name) for name in shared})
+
+    def changed(self, *names: str) -> list[str]:
+        """The flags of those of the named options that differ from their defaults."""
+        fields = type(self).model_fields
+        return [flag(name) for name in names if getattr(self, name) != fields[name].default]

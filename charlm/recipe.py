@@ -37,7 +37,7 @@ class Recipe:
         """A recipe from the options that affect rows, and the inputs by their roles.
 
         The first `named_by` inputs name the dataset. The first input's parameters are repeated,
-        if it is a run, and an option that shares its name with a source is recorded without secrets.
+        if it is a run. An option named like a source is recorded without secrets.
         """
         given = {role: value for role, value in inputs.items() if value is not None}
         first = next(iter(given.values()))

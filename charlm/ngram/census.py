@@ -53,11 +53,10 @@ class Census(Generic[Result]):
                 results.append(self.write(part, tally))
             else:
                 ids = tally.places(0) + FIRST_WORD
-                rows_so_far = pl.DataFrame(tally.figures | {"id": ids}).to_struct().to_arrow()
-                arrays.save(self.scratch / f"{part}.unigrams", {"rows": rows_so_far})
+                share = pl.DataFrame(tally.figures | {"id": ids})
+                arrays.save(self.scratch / f"{part}.unigrams", {"rows": share})
         return results
 
     def _unigrams(self, parts: int) -> list[Result]:
-        saved = (arrays.load(self.scratch / f"{n}.unigrams", "rows")[0] for n in range(parts))
-        frames = (pl.Series(rows).struct.unnest() for rows in saved)
+        frames = (arrays.load_frame(self.scratch / f"{n}.unigrams", "rows") for n in range(parts))
         return list(starmap(self.write, enumerate(whole_unigrams(frames, self.vocabulary()))))

@@ -10,6 +10,7 @@ from charlm.ngram import tables
 from charlm.ngram.census import Census
 from charlm.ngram.groups import Groups
 from charlm.ngram.options import CountOptions
+from charlm.ngram.ranking import largest
 from charlm.ngram.streams import GROUP, CountStreams
 from charlm.ngram.tally import Tally
 from charlm.store import novelty
@@ -51,8 +52,7 @@ def write_counts(upstream: Run, options: CountOptions, workers: Workers, draft: 
 def _write_part(
     tokens: Tokens, min_count: int, groups: Groups | None, draft: Draft, part: int, tally: Tally
 ) -> _Part:
-    if min_count > 1:
-        tally = tally.only(np.flatnonzero(tally.figures["count"] >= min_count))
+    tally = tally.at_least(min_count)
     order = len(tally.words)
     if len(tally.rows) or part == 0:
         draft.write(tables.ngrams(order), tally.spelled() | _figures(tally, groups), part)
@@ -73,12 +73,3 @@ def _most_frequent(tally: Tally, tokens: Tokens, groups: Groups | None) -> pl.Da
     ngrams = pl.Series([" ".join(ngram) for ngram in zip(*words, strict=True)], dtype=pl.String)
     order = np.full(len(ngrams), len(words))
     return pl.DataFrame({"order": order, "ngram": ngrams, **_figures(tally, groups)})
-
-
-def largest(values: np.ndarray, count: int) -> np.ndarray:
-    """Where the `count` largest values are, largest first; of equal ones, the earliest."""
-    if len(values) > count:
-        close = np.flatnonzero(values >= pl.Series(values).top_k(count).min())
-    else:
-        close = np.arange(len(values))
-    return close[np.argsort(-values[close], kind="stable")[:count]]

@@ -1,4 +1,4 @@
-"""The tables of `counts`, `model`, `scores` and `texts` runs."""
+"""The tables of a `counts` run."""
 
 import polars as pl
 

@@ -58,6 +58,9 @@ class Tally:
         figures = {name: values[chosen] for name, values in self.figures.items()}
         return replace(self, rows=self.rows[chosen], figures=figures)
 
+    def at_least(self, count: int) -> "Tally":
+        return self.only(np.flatnonzero(self.figures["count"] >= count)) if count > 1 else self
+
     def of_words(self, allowed: np.ndarray) -> "Tally":
         """The n-grams whose every word is allowed, by its place in the vocabulary."""
         masks = [allowed.take(self.places(word)) for word in range(len(self.words))]

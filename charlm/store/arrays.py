@@ -4,15 +4,16 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 import pyarrow as pa
 
 from charlm.store.paths import write_whole
 
 
-def save(path: Path, arrays: Mapping[str, pa.Array | np.ndarray]) -> None:
+def save(path: Path, arrays: Mapping[str, pa.Array | np.ndarray | pl.DataFrame]) -> None:
     """Write an Arrow IPC file of one row, in which each array is a list."""
     lists = {
-        name: pa.LargeListArray.from_arrays(np.array([0, len(array)]), array)
+        name: pa.LargeListArray.from_arrays(np.array([0, len(array)]), _as_array(array))
         for name, array in arrays.items()
     }
     batch, content = pa.record_batch(lists), pa.BufferOutputStream()
@@ -33,3 +34,11 @@ def load(path: Path, *names: str) -> list[pa.Array]:
 
 def load_numbers(path: Path, *names: str) -> list[np.ndarray]:
     return [array.to_numpy() for array in load(path, *names)]
+
+
+def load_frame(path: Path, name: str) -> pl.DataFrame:
+    return pl.Series(load(path, name)[0]).struct.unnest()
+
+
+def _as_array(array: pa.Array | np.ndarray | pl.DataFrame) -> pa.Array | np.ndarray:
+    return array.to_struct().rechunk().to_arrow() if isinstance(array, pl.DataFrame) else array

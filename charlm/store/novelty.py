@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from charlm.sources import Source
 from charlm.store.draft import Draft
 from charlm.store.paths import duplicate, write_whole
 from charlm.store.run import Run
@@ -10,9 +11,10 @@ from charlm.store.run import Run
 SEEN = "seen.json"
 
 
-def record(draft: Draft, documents_by_file: list[tuple[str, int]]) -> None:
+def record(draft: Draft, source: Source, documents: list[int]) -> None:
     """Keep each input file's content hash and number of documents with the run."""
-    write_whole(draft.file(SEEN), json.dumps(documents_by_file).encode())
+    hashes = (file.content_hash for file in source.files)
+    write_whole(draft.file(SEEN), json.dumps(list(zip(hashes, documents, strict=True))).encode())
 
 
 def inherit(draft: Draft, upstream: Run) -> None:

@@ -29,9 +29,11 @@ class Table:
     description: str
     columns: tuple[Column, ...]
 
-    def carrying(self, carried: Mapping[str, DataType]) -> "Table":
-        """This table with the user's own columns, which follow `row`."""
-        at = [column.name for column in self.columns].index("row") + 1
+    def carrying(self, schema: Mapping[str, DataType]) -> "Table":
+        """This table with the user's own columns: those of `schema` that it does not declare."""
+        declared = [column.name for column in self.columns]
+        carried = {name: dtype for name, dtype in schema.items() if name not in declared}
+        at = declared.index("row") + 1
         added = (Column(name, dtype, "Carried from the source") for name, dtype in carried.items())
         return replace(self, columns=(*self.columns[:at], *added, *self.columns[at:]))
 

@@ -7,6 +7,7 @@ from pydantic import Field
 from charlm.options import Options
 
 Tokenizer = Literal["words", "ascii", "whitespace", "chars"]
+Segmenting = Literal["line", "sentence", "document", "none"]
 
 
 class TokenOptions(Options):
@@ -15,6 +16,6 @@ class TokenOptions(Options):
     tokenizer: Annotated[Tokenizer, Field(description="What counts as a token")] = "words"
     keep_case: Annotated[bool, Field(description="Do not lower-case")] = False
     segment: Annotated[
-        Literal["line", "sentence", "document", "none"],
+        Segmenting,
         Field(description="The span that no n-gram crosses"),
     ] = "line"

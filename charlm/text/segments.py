@@ -5,6 +5,7 @@ so the tokenizer's regular expression runs only on the different ones.
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -14,6 +15,7 @@ import pyarrow.compute as pc
 from charlm.text import sentences, tokenizers
 from charlm.text.options import TokenOptions
 
+BATCH_BYTES = 4 << 20
 _SPACE, _LINE_BREAK = b" \n"
 
 
@@ -49,6 +51,13 @@ def as_texts(texts: object) -> pl.Series:
         # pandas marks a missing string with NaN.
         texts = pl.Series([None if item != item else item for item in items], dtype=pl.String)
     return texts.cast(pl.String).str.replace_all(r"\r\n?", "\n")
+
+
+def in_batches(texts: pl.Series) -> list[pl.Series]:
+    """A few megabytes at a time, and always at least one batch."""
+    filled = offsets_of(texts.str.len_bytes().fill_null(0).to_numpy())[:-1] // BATCH_BYTES
+    cuts = [0, *(np.flatnonzero(np.diff(filled)) + 1).tolist(), len(texts)]
+    return [texts[start:stop] for start, stop in pairwise(cuts)]
 
 
 def tokenize(texts: pl.Series, options: TokenOptions) -> tuple[Segments, np.ndarray]:

@@ -22,6 +22,11 @@ _PATTERNS = {
 
 def split(texts: pl.Series, options: TokenOptions) -> pl.Series:
     """The list of tokens in each text."""
+    return normalised(texts, options).str.extract_all(_PATTERNS[options.tokenizer])
+
+
+def normalised(texts: pl.Series, options: TokenOptions) -> pl.Series:
+    """Text spelt as the tokenizer spells its tokens."""
     if options.tokenizer in ("words", "chars"):
         texts = _composed(texts)
     if options.tokenizer != "whitespace" and not options.keep_case:
@@ -30,7 +35,7 @@ def split(texts: pl.Series, options: TokenOptions) -> pl.Series:
         texts = texts.str.replace_all("’", "'", literal=True)
     if options.tokenizer == "chars" and options.segment == "document":
         texts = texts.str.replace_all("\n", " ", literal=True)
-    return texts.str.extract_all(_PATTERNS[options.tokenizer])
+    return texts
 
 
 def wordlike(tokens: pl.Series) -> pl.Series:

@@ -43,9 +43,9 @@ class StoredShard:
 
     @classmethod
     def open(cls, path: Path) -> Self:
-        entries, no_documents = arrays.load(path, "entries", "schema")
+        (entries,) = arrays.load(path, "entries")
         rows = json.loads(entries[0].as_py())
-        return cls(path, [Entry(*row) for row in rows], _frame(no_documents).schema)
+        return cls(path, [Entry(*row) for row in rows], arrays.load_frame(path, "schema").schema)
 
 
 @dataclass(frozen=True)
@@ -76,20 +76,17 @@ class Shard:
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        documents, words, *numbers = arrays.load(
-            path, "documents", "words", "ids", "lengths", "docs"
-        )
+        words, *numbers = arrays.load(path, "words", "ids", "lengths", "docs")
         segments = Segments(words, *(array.to_numpy() for array in numbers))
-        return cls(StoredShard.open(path).entries, _frame(documents), segments)
+        return cls(StoredShard.open(path).entries, arrays.load_frame(path, "documents"), segments)
 
     def save(self, folder: Path) -> StoredShard:
         path, segments = folder / f"{os.urandom(8).hex()}.arrow", self.segments
         entries = [[getattr(entry, name) for name in Entry.__slots__] for entry in self.entries]  # type: ignore[attr-defined]
-        documents = self.documents.to_struct().to_arrow()
         content = {
             "entries": pa.array([json.dumps(entries)]),
-            "schema": self.documents.clear().to_struct().to_arrow(),
-            "documents": documents,
+            "schema": self.documents.clear(),
+            "documents": self.documents,
             "words": segments.words,
             "counts": np.bincount(segments.ids, minlength=len(segments.words)),
             "ids": segments.ids,
@@ -143,7 +140,3 @@ def merge_words(lists: list[pa.Array]) -> tuple[pa.Array, list[np.ndarray]]:
     merged = pc.dictionary_encode(pa.concat_arrays(lists))
     ends = np.cumsum([len(words) for words in lists])
     return merged.dictionary, np.split(merged.indices.to_numpy(), ends[:-1])
-
-
-def _frame(rows: pa.Array) -> pl.DataFrame:
-    return pl.Series(rows).struct.unnest()

@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 from charlm.store import arrays
 from charlm.store.run import Metrics, Run, scan_files
 from charlm.text.options import TokenOptions
+from charlm.text.segments import Segments
 from charlm.text.tokenizers import wordlike
 from charlm.tokens.vocabulary import places_file
 from charlm.workers import Workers, once_per_process
@@ -53,8 +54,10 @@ class Tokens:
     def shards(self) -> range:
         return range(len(self.first_docs) - 1)
 
-    def beside_vocabulary(self, workers: Workers) -> Workers:
-        return workers.beside(self.metrics["vocabulary"] * BYTES_PER_WORD, "The vocabulary")
+    def beside_vocabulary(self, workers: Workers, copies: int = 1) -> Workers:
+        return workers.beside(
+            self.metrics["vocabulary"] * BYTES_PER_WORD * copies, "The vocabulary"
+        )
 
     def words(self) -> pa.Array:
         """The vocabulary, in byte order."""
@@ -73,6 +76,10 @@ class Tokens:
     def read(self, shard: int, *names: str) -> list[np.ndarray]:
         """Any of a shard's `ids`, `lengths` and `docs`, numbered within the shard."""
         return arrays.load_numbers(self.path / shard_file(shard), *names)
+
+    def segments(self, shard: int) -> Segments:
+        (words,) = arrays.load(self.path / shard_file(shard), "words")
+        return Segments(words, *self.read(shard, "ids", "lengths", "docs"))
 
     def documents(self, shard: int) -> pl.DataFrame:
         name = self.vocabulary_file.name.replace("000000", f"{shard:06d}", 1)

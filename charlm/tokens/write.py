@@ -15,6 +15,7 @@ from charlm.store import novelty
 from charlm.store.draft import Draft, Outcome
 from charlm.store.paths import duplicate, write_whole
 from charlm.text.tokenizers import wordlike
+from charlm.tokens.documents import common_schema, numbered
 from charlm.tokens.options import CorpusOptions
 from charlm.tokens.pieces import file_keys, total_dropped
 from charlm.tokens.reuse import shards_of
@@ -42,7 +43,7 @@ def write_tokens(
     if not layout["tokens"][-1]:
         raise InputError(f"{source.address} holds no tokens under --tokenizer {options.tokenizer}.")
     write_whole(draft.file(LAYOUT), json.dumps(layout).encode())
-    novelty.record(draft, _documents_by_file(source, options, shards))
+    novelty.record(draft, source, _documents_by_file(file_keys(source.files, options), shards))
 
     schema = common_schema([shard.schema for shard in shards])
     tasks = [partial(_write_vocabulary, [shard.path for shard in shards], draft, workers.here())]
@@ -65,18 +66,6 @@ def write_tokens(
     return Outcome(metrics | dropped, frequent.to_dicts())
 
 
-def common_schema(schemas: list[pl.Schema]) -> pl.Schema:
-    """Every column that any part has, in a type that holds all its values."""
-    different = {tuple(schema.items()): schema for schema in schemas}.values()
-    return pl.concat([schema.to_frame() for schema in different], how="diagonal_relaxed").schema
-
-
-def numbered(documents: pl.DataFrame, first_doc: int, schema: pl.Schema) -> pl.DataFrame:
-    """A part's documents with their numbers, and with the columns that only other parts have."""
-    complete = pl.concat([schema.to_frame(), documents], how="diagonal_relaxed")
-    return complete.with_columns(doc=pl.int_range(first_doc, first_doc + complete.height))
-
-
 def _write_vocabulary(
     shards: list[Path], draft: Draft, workers: Workers
 ) -> tuple[int, pl.DataFrame]:
@@ -89,17 +78,13 @@ def _write_vocabulary(
 def _write_shard(path: Path, number: int, first_doc: int, schema: pl.Schema, draft: Draft) -> None:
     duplicate(path, draft.path / shard_file(number))
     shard = Shard.load(path)
-    carried = {name: dtype for name, dtype in schema.items() if name not in ("source", "row")}
-    draft.write(DOCUMENTS.carrying(carried), numbered(shard.documents, first_doc, schema), number)
+    draft.write(DOCUMENTS.carrying(schema), numbered(shard.documents, first_doc, schema), number)
     docs = shard.segments.docs.astype(np.int64) + first_doc
     draft.write(SEGMENTS, {"doc": docs, "tokens": shard.segments.token_lists()}, number)
 
 
-def _documents_by_file(
-    source: Source, options: CorpusOptions, shards: list[StoredShard]
-) -> list[tuple[str, int]]:
+def _documents_by_file(keys: list[str], shards: list[StoredShard]) -> list[int]:
     documents: Counter[str] = Counter()
     for entry in (entry for shard in shards for entry in shard.entries):
         documents[entry.file] += entry.documents
-    keys = file_keys(source.files, options)
-    return [(f.content_hash, documents[key]) for f, key in zip(source.files, keys, strict=True)]
+    return [documents[key] for key in keys]

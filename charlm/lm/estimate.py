@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from charlm.ngram.adjusted import LEFT, Columns, count_counts, left_neighbours, range_counts
+from charlm.lm.adjusted import LEFT, Columns, count_counts, left_neighbours, range_counts
+from charlm.lm.model import NgramModel
+from charlm.lm.smoothing import kneser_ney
 from charlm.ngram.grams import Rows
 from charlm.ngram.ids import BEGIN, NOTHING, with_markers
 from charlm.ngram.keys import Layout, bits_for
-from charlm.ngram.model import NgramModel
-from charlm.ngram.smoothing import kneser_ney
 from charlm.ngram.windows import Stream, count_windows
 
 FALLBACK_DISCOUNTS = [0.5, 1.0, 1.5]

@@ -22,7 +22,7 @@ _SMALLEST = 1e-300
 
 @dataclass(frozen=True)
 class Level:
-    """The n-grams of one order. A context is a row of the level below; a unigram's row is its id."""
+    """The n-grams of one order. A context is a row one level down; a unigram's row is its id."""
 
     keys: np.ndarray
     """[n-grams] context × words + word, ascending."""
@@ -34,22 +34,24 @@ class Level:
     firsts: np.ndarray | None = None
     """[n-grams] Where each first occurs in the corpus. Stupid backoff breaks ties by it."""
 
-    def find(self, keys: np.ndarray) -> np.ndarray:
-        """The row of each key, or `ABSENT`."""
-        if not len(self.keys):
-            return np.full(len(keys), ABSENT)
-        if len(keys) < _WORTH_SORTING:
-            return self._search(keys)
-        # In ascending order, one search leaves the next one's path in the cache.
-        order = stable_order(keys >> max(0, int(self.keys[-1]).bit_length() - 36))
-        rows = np.empty(len(keys), np.int64)
-        rows[order] = self._search(keys.take(order))
-        return rows
 
-    def _search(self, keys: np.ndarray) -> np.ndarray:
-        rows = self.keys.searchsorted(keys)
-        rows[self.keys.take(rows, mode="clip") != keys] = ABSENT
-        return rows
+def find(keys: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """The row of each wanted key among a level's keys, or `ABSENT`."""
+    if not len(keys):
+        return np.full(len(wanted), ABSENT)
+    rows = search_sorted(keys, wanted)
+    rows[keys.take(rows, mode="clip") != wanted] = ABSENT
+    return rows
+
+
+def search_sorted(values: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """`searchsorted` for numbers from 0 up. In order, each search finds its path in the cache."""
+    if min(len(wanted), len(values)) < _WORTH_SORTING:
+        return values.searchsorted(wanted)
+    order = stable_order((wanted * (2.0**30 / (wanted.max() + 1))).astype(np.int64))
+    rows = np.empty(len(wanted), np.int64)
+    rows[order] = values.searchsorted(wanted.take(order))
+    return rows
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,7 @@ class NgramModel:
                 scores[at] *= level.backoffs.take(rows)
             possible = np.flatnonzero(matched.take(at) == order - 1)
             at = at.take(possible)
-            rows = level.find(rows.take(possible) * self.words + ids.take(at))
+            rows = find(level.keys, rows.take(possible) * self.words + ids.take(at))
             found = np.flatnonzero(rows != ABSENT)
             at, rows = at.take(found), rows.take(found)
             matched[at] = order
@@ -113,10 +115,28 @@ class NgramModel:
         rows[0], alive = words, np.arange(len(words))
         for n, contexts in enumerate(state.T, start=1):
             alive = alive[contexts.take(alive) != ABSENT]
-            found = self.levels[n].find(contexts.take(alive) * self.words + words.take(alive))
+            found = find(self.levels[n].keys, contexts.take(alive) * self.words + words.take(alive))
             rows[n, alive] = found
             alive = alive[found != ABSENT]
         return rows.T
+
+    def step(
+        self, state: np.ndarray, words: np.ndarray, known: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The next state, and each word's probability or score. `known` counts the words so far."""
+        rows = self.rows_after(state, words)
+        scores = self.levels[0].weights.take(words)
+        for n, level in enumerate(self.levels[1:], start=1):
+            found = np.flatnonzero(rows[:, n] != ABSENT)
+            weights = level.weights.take(rows[:, n].take(found))
+            if self.alpha is None:
+                contexts = np.flatnonzero(state[:, n - 1] != ABSENT)
+                scores[contexts] *= level.backoffs.take(state[:, n - 1].take(contexts))
+                scores[found] += weights
+            else:
+                scores *= np.where(known >= n, self.alpha, 1)
+                scores[found] = weights
+        return rows[:, :-1], np.maximum(scores, _SMALLEST)
 
     def distribution(self, state: np.ndarray) -> np.ndarray:
         """[count, words] Kneser-Ney's probability of every word."""

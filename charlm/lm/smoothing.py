@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from charlm.lm.model import Level, NgramModel
 from charlm.ngram.ids import BEGIN, END, NOTHING
-from charlm.ngram.model import Level, NgramModel
 from charlm.text.segments import offsets_of
 
 Stored = Callable[[int, str], Any]

@@ -1,0 +1,94 @@
+"""`charlm.load_model`."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from charlm.errors import InputError
+from charlm.lm.generation import Generator
+from charlm.lm.options import DrawOptions
+from charlm.lm.prompts import context_ids, state_after
+from charlm.lm.scoring import score_texts
+from charlm.lm.stored import StoredModel, TextModel
+from charlm.ngram.ids import BEGIN, END, SPECIAL_WORDS, UNKNOWN
+from charlm.store.dataset import find_run
+from charlm.text.segments import as_texts, in_batches
+from charlm.workers import Workers
+
+
+class LanguageModel:
+    """An n-gram model with its tokenizer. A context is the start of a segment."""
+
+    def __init__(self, model: TextModel) -> None:
+        self._model, self._generator = model, Generator(model)
+        self._followers = self._generator.followers
+
+    @property
+    def order(self) -> int:
+        return self._model.ngrams.order
+
+    @property
+    def vocabulary(self) -> list[str]:
+        """Every token that has a probability, `</s>` and `<unk>` included."""
+        return self._model.lexicon.tokens[END if self._model.marked else UNKNOWN :].to_list()
+
+    def probability(self, word: str, context: str = "") -> float:
+        """Of one token, `</s>` or `<unk>` after a context. Under stupid backoff, its score."""
+        before, ids = context_ids(self._model, [context, word])
+        if word in SPECIAL_WORDS[BEGIN:]:
+            ids = np.array([SPECIAL_WORDS.index(word)])
+        elif len(ids) != 1:
+            raise InputError(
+                f"{word!r} is {len(ids)} tokens to this model. Give one, or use score."
+            )
+        state = np.array([state_after(self._model, before)], np.int64)
+        known = np.array([len(before) + self._model.marked])
+        return float(self._model.ngrams.step(state, ids, known)[1][0])
+
+    def next_tokens(self, context: str = "", top: int = 10) -> list[tuple[str, float]]:
+        """The likeliest next tokens with their probabilities, best first. `</s>` is the end.
+
+        Under stupid backoff: those seen after the longest known context, with their shares.
+        """
+        if top < 1:
+            raise InputError("top must be 1 or more.")
+        (before,) = context_ids(self._model, [context])
+        words, probabilities = self._followers.after(state_after(self._model, before), top)
+        tokens = self._model.lexicon.tokens
+        return [(tokens[w], p) for w, p in zip(words.tolist(), probabilities.tolist(), strict=True)]
+
+    def score(self, texts: str | Iterable[str | None]) -> pl.DataFrame:
+        """One row for each text: `text`, `tokens`, `oov`, `log10_prob` and `perplexity`."""
+
+        def scored(batch: pl.Series) -> pl.DataFrame:
+            return batch.to_frame("text").hstack(score_texts(self._model, batch)[0])
+
+        return pl.concat(Workers.local().stream(scored, in_batches(as_texts(texts))))
+
+    def generate(
+        self,
+        prompt: str | Iterable[str] = "",
+        count: int = 10,
+        *,
+        max_tokens: int = 50,
+        temperature: float = 1.0,
+        top_k: int | None = None,
+        seed: int | None = None,
+    ) -> pl.DataFrame:
+        """`count` samples for each prompt: `prompt`, `tokens`, `text` and `log10_prob`."""
+        options = DrawOptions.parse(
+            prompt=[prompt] if isinstance(prompt, str) else list(prompt),
+            count=count,
+            max_tokens=max_tokens,
+            temperature=temperature,
+            top_k=top_k,
+            seed=seed,
+        )
+        return pl.concat(self._generator.generate(options, Workers.local()))
+
+
+def load_model(model: str | Path, *, out: str | Path | None = None) -> LanguageModel:
+    """A published model, by its dataset's name under `out` or the path of a dataset or run."""
+    return LanguageModel(StoredModel.of(find_run("model", model, out)).load())

@@ -1,0 +1,64 @@
+"""`--holdout`: which part of each shard trains the model, and which is set aside."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+import pyarrow as pa
+
+from charlm.text.segments import Segments, offsets_of
+from charlm.tokens.stored import Tokens
+
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+
+
+@dataclass(frozen=True)
+class Split:
+    tokens: Tokens
+    share: float
+    by: str
+
+    def part(self, shard: int, *, held_out: bool) -> tuple[np.ndarray, np.ndarray]:
+        """One side's ids, in the shard's own numbering, and its segments' lengths."""
+        ids, lengths = self.tokens.read(shard, "ids", "lengths")
+        if not self.share:
+            return ids, lengths
+        if self.by == "hash":
+            segments = self.tokens.segments(shard)
+            held = (document_hashes(segments) >> 11) < self.share * 2**53
+        elif self.tokens.options.segment == "none":
+            cut = np.clip(self._training(self.tokens.first_tokens, shard), 0, len(ids))
+            lengths, held = np.array([cut, len(ids) - cut]), np.array([False, True])
+        else:
+            held = np.arange(len(lengths)) >= self._training(self.tokens.first_segments, shard)
+        chosen = held == held_out
+        return ids[np.repeat(chosen, lengths)], lengths[chosen]
+
+    def _training(self, firsts: list[int], shard: int) -> int:
+        """How far into a shard the training part of the whole corpus reaches."""
+        return int(firsts[-1] * (1 - Fraction(str(self.share)))) - firsts[shard]
+
+
+def document_hashes(segments: Segments) -> np.ndarray:
+    """For each segment, a hash of its document's tokens that no library's version can change."""
+    _, first_segments, sizes = np.unique(segments.docs, return_index=True, return_counts=True)
+    first_tokens = offsets_of(segments.lengths)[np.append(first_segments, len(segments.docs))]
+    return np.repeat(_span_hashes(_word_hashes(segments.words)[segments.ids], first_tokens), sizes)
+
+
+def _word_hashes(words: pa.Array) -> np.ndarray:
+    _, offset_buffer, data = words.buffers()
+    offsets = np.frombuffer(offset_buffer, np.int64, len(words) + 1)
+    return _span_hashes(np.frombuffer(data, np.uint8, offsets[-1]).astype(np.uint64), offsets)
+
+
+def _span_hashes(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    places = np.arange(1, len(values) + 1) - np.repeat(offsets[:-1], np.diff(offsets))
+    return _mixed(np.add.reduceat(_mixed(values + places.view(np.uint64) * _GOLDEN), offsets[:-1]))
+
+
+def _mixed(values: np.ndarray) -> np.ndarray:
+    """The finaliser of SplitMix64."""
+    values = (values ^ (values >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
+    values = (values ^ (values >> 27)) * np.uint64(0x94D049BB133111EB)
+    return values ^ (values >> 31)

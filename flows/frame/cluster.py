@@ -1,0 +1,61 @@
+"""`--scheduler`: shards and ranges as tasks on a Dask cluster."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from charlm import __version__
+from charlm.errors import InputError
+from charlm.sources import redact
+from charlm.store.paths import location
+from charlm.workers import Item, Result
+
+WAIT_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class DaskCluster:
+    client: Any
+
+    def map(self, task: Callable[[Item], Result], items: list[Item]) -> Iterator[Result]:
+        # Wrapped, because Dask would search lists and dataclasses for its own keys.
+        futures = self.client.map(_call, [partial(task, item) for item in items], pure=False)
+        try:
+            yield from (future.result() for future in futures)
+        finally:
+            # Tasks that are under way would go on writing into a workspace that is being cleared.
+            self.client.cancel(futures)
+
+    def can_read(self, addresses: list[str]) -> bool:
+        return all(self.client.run(_all_exist, addresses).values())
+
+
+@contextmanager
+def connect(scheduler: str) -> Iterator[DaskCluster]:
+    try:
+        from prefect_dask import get_dask_client
+    except ImportError:
+        raise InputError("--scheduler needs charlm's `dask` extra: pip install '.[dask]'") from None
+    with ExitStack() as stack:
+        try:
+            client = stack.enter_context(get_dask_client(timeout=10, address=scheduler))
+            client.wait_for_workers(1, timeout=WAIT_SECONDS)
+        except (OSError, ValueError) as error:
+            raise InputError(f"--scheduler {redact(scheduler)}: {error}") from None
+        if set(client.run(_version).values()) != {__version__}:
+            raise InputError(f"--scheduler: every worker needs charlm {__version__}.")
+        yield DaskCluster(client)
+
+
+def _call(work: Callable[[], Result]) -> Result:
+    return work()
+
+
+def _all_exist(addresses: list[str]) -> bool:
+    return all(location(address).exists() for address in addresses)
+
+
+def _version() -> str:
+    return __version__

@@ -1,0 +1,60 @@
+"""A model, or a corpus to make one from -> `texts`."""
+
+import secrets
+from functools import partial
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+import flows.ngram_model
+from charlm.job import Job, JobOptions
+from charlm.lm.options import MODEL_HELP, DrawOptions, ModelOptions
+from charlm.lm.prompts import listed_prompts
+from charlm.lm.stored import StoredModel
+from charlm.lm.texts import write_texts
+from charlm.recipe import Recipe
+from charlm.store.export import ExportPath, export
+from charlm.store.run import Run
+from charlm.tokens.options import CorpusOptions
+from flows.frame import define
+
+
+class Options(DrawOptions, ModelOptions, CorpusOptions, JobOptions):
+    model: Annotated[str | None, Field(description=f"{MODEL_HELP} (default: one of --corpus)")] = (
+        None
+    )
+    prompts: Annotated[str | None, Field(description="File with one prompt on each line")] = None
+    export: ExportPath = None
+
+    @model_validator(mode="after")
+    def _model_or_corpus(self) -> Self:
+        estimating = ModelOptions.model_fields | CorpusOptions.model_fields
+        unused = self.changed(*estimating.keys() - {"encoding"})
+        if self.model and unused:
+            raise ValueError(f"--model is a finished model, so {min(unused)} has no use.")
+        return self
+
+
+def build(job: Job, options: Options) -> Run:
+    file = job.fetch(options.prompts) if options.prompts else None
+    prompts = options.prompt + (listed_prompts(file, options.encoding) if file else [])
+    if options.model:
+        model = job.open("model", options.model)
+    else:
+        model = flows.ngram_model.build(job.upstream(), flows.ngram_model.Options.within(options))
+    seed = secrets.randbits(32) if options.seed is None else options.seed
+    drawing = DrawOptions.within(options).model_copy(update={"seed": seed})
+    recipe = Recipe.of(
+        "texts", drawing, reusable=options.seed is not None, model=model, prompts=file
+    )
+    drawing = drawing.model_copy(update={"prompt": prompts})
+    run = job.produce(recipe, partial(write_texts, StoredModel.of(model), drawing, job.workers))
+    if options.export:
+        export(run.read("texts"), "text", options.export)
+    return run
+
+
+generate_text = define("generate_text", Options, build)
+
+if __name__ == "__main__":
+    generate_text()

@@ -1,0 +1,68 @@
+"""A corpus, or an ARPA file -> an n-gram language model."""
+
+from functools import partial
+from typing import Annotated, Any, Self
+
+from pydantic import Field, model_validator
+
+import flows.tokenize_corpus
+from charlm.job import Job, JobOptions
+from charlm.lm.arpa_import import write_imported
+from charlm.lm.lexicon import listed_words
+from charlm.lm.options import ImportOptions, ModelOptions
+from charlm.lm.training import write_model
+from charlm.recipe import Recipe
+from charlm.store.draft import Draft, Outcome
+from charlm.store.run import Run
+from charlm.text.options import Tokenizer
+from charlm.tokens.options import CorpusChoice, CorpusOptions
+from flows.frame import define
+
+
+class Options(ModelOptions, ImportOptions, CorpusOptions, JobOptions):
+    tokenizer: Annotated[  # type: ignore[assignment]
+        Tokenizer | None,
+        Field(description="What counts as a token (default: words; whitespace with --from-arpa)"),
+    ] = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _default_tokenizer(cls, values: dict[str, Any]) -> dict[str, Any]:
+        default = "whitespace" if values.get("from_arpa") else "words"
+        return values | {"tokenizer": values.get("tokenizer") or default}
+
+    @model_validator(mode="after")
+    def _imports_or_estimates(self) -> Self:
+        estimating = ModelOptions.model_fields | CorpusChoice.model_fields
+        unused = self.changed(*estimating.keys() - ImportOptions.model_fields.keys())
+        if self.from_arpa and unused:
+            raise ValueError(f"--from-arpa imports a finished model, so {min(unused)} has no use.")
+        if self.segment == "none" and self.smoothing != "stupid-backoff":
+            raise ValueError("--segment none needs --smoothing stupid-backoff.")
+        return self
+
+
+def build(job: Job, options: Options) -> Run:
+    if options.from_arpa:
+        source, importing = (
+            job.fetch(options.from_arpa, options.sha256),
+            ImportOptions.within(options),
+        )
+        recipe = Recipe.of("model", importing, from_arpa=source)
+        return job.produce(recipe, partial(write_imported, source, importing, job.workers))
+
+    listed = job.fetch(options.vocabulary) if options.vocabulary else None
+    tokens = flows.tokenize_corpus.build(job.upstream(), CorpusOptions.within(options))
+    modelling = ModelOptions.within(options)
+
+    def write(draft: Draft) -> Outcome:
+        words = listed_words(listed, options) if listed else None
+        return write_model(tokens, modelling, words, job.workers, draft)
+
+    return job.produce(Recipe.of("model", modelling, tokens=tokens, vocabulary=listed), write)
+
+
+ngram_model = define("ngram_model", Options, build)
+
+if __name__ == "__main__":
+    ngram_model()
