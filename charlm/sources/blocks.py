@@ -81,7 +81,9 @@ def read_blocks(
         line += block.line_count
 
 
-def with_sample(blocks: Iterator[Block]) -> tuple[str, Iterator[Block]]:
+def with_sample(
+    blocks: Iterator[Block], at_most: int | None = 4 * SAMPLE_BYTES
+) -> tuple[str, Iterator[Block]]:
     """The file's first lines, the same for any size of block; and all the blocks again."""
     held: list[Block] = []
     size = 0
@@ -89,8 +91,8 @@ def with_sample(blocks: Iterator[Block]) -> tuple[str, Iterator[Block]]:
         held.append(block)
         if (size := size + len(block.data)) >= SAMPLE_BYTES:
             break
-    start = b"".join([block.data for block in held])
-    sample = start[: start.find(b"\n", SAMPLE_BYTES - 1) + 1 or None]
+    start = b"".join([block.data[:at_most] for block in held])
+    sample = start[: start.find(b"\n", SAMPLE_BYTES - 1) + 1 or None][:at_most]
     return sample.decode(errors="replace"), chain(held, blocks)
 
 

@@ -15,7 +15,9 @@ from charlm.sources.options import Request
 from charlm.sources.unwrap import paragraphs
 from charlm.sources.wrapping import Wrapping
 
+# Files are untagged several at once, with a line between them that Brown does not hold.
 _FILES_AT_ONCE = 10
+_DIVIDER = "\n~~~\n"
 
 
 def read_python_docs(stream: BinaryIO, name: str, request: Request) -> Iterator[Batch]:
@@ -58,7 +60,7 @@ def read_brown(stream: BinaryIO, name: str, request: Request) -> Iterator[Batch]
 
 
 def _brown_texts(archive: zipfile.ZipFile, members: list[str]) -> list[str]:
-    return [untag(archive.read(member)) for member in members]
+    return untag(_DIVIDER.encode().join(map(archive.read, members))).split(_DIVIDER)
 
 
 def untag(tagged: bytes) -> str:

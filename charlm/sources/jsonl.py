@@ -30,7 +30,7 @@ def read_jsonl(stream: BinaryIO, name: str, request: Request) -> Iterator[Batch]
     skip_bad = request.options.skip_bad
     encoding = request.options.encoding
     sample, blocks = with_sample(
-        read_blocks(stream, name, encoding, request.batch_bytes, lenient=skip_bad)
+        read_blocks(stream, name, encoding, request.batch_bytes, lenient=skip_bad), at_most=None
     )
     if not sample.strip():
         return

@@ -46,6 +46,7 @@ def _parts(
     for group in range(file.num_row_groups):
         count = 8
         for batch in file.iter_batches(count, [group], columns, use_threads=False):
+            batch.validate(full=True)  # Nothing else checks that its text is UTF-8.
             part = pl.DataFrame(batch)
             size = int(part.estimated_size()) + 16 * len(part)
             expansion.add(size)

@@ -15,8 +15,7 @@ from charlm.sources.formats import choose_format, not_text, reader_for
 from charlm.sources.limits import MIB, Expansion, UnreadableError
 from charlm.sources.local import open_local
 from charlm.sources.options import ReadOptions, Request, TextOptions
-from charlm.sources.resolver import resolve
-from charlm.sources.source import SourceFile
+from charlm.sources.source import Source, SourceFile
 from charlm.sources.streams import decompress, drain, peek, seekable, too_deep
 
 
@@ -41,10 +40,9 @@ def open_bytes(file: SourceFile) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def open_text(address: str, encoding: str = "utf-8") -> Iterator[TextIO]:
-    """One text file at any address, decompressed, with every line ending in LF."""
+def open_text(source: Source, encoding: str = "utf-8") -> Iterator[TextIO]:
+    """A source of one text file, decompressed, with every line ending in LF."""
     ReadOptions.parse(encoding=encoding)
-    source = resolve(address)
     if len(source.files) > 1:
         raise UnreadableError(f"{source.address} holds {len(source.files)} files. Name one.")
     file = source.files[0]

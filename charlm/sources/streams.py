@@ -31,8 +31,8 @@ def damage_reported(name: str, kind: str) -> Iterator[None]:
         yield
     except (InputError, MemoryError, ImportError):
         raise
-    except Exception as error:
-        if _is_machine_fault(error):
+    except BaseException as error:
+        if not _is_damage(error):
             raise
         cause = str(error).partition("\n")[0][:200] or type(error).__name__
         raise UnreadableError(
@@ -41,10 +41,13 @@ def damage_reported(name: str, kind: str) -> Iterator[None]:
         ) from None
 
 
-def _is_machine_fault(error: Exception) -> bool:
+def _is_damage(error: BaseException) -> bool:
+    if not isinstance(error, Exception):
+        return type(error).__name__ == "PanicException"  # From a library written in Rust.
     # A damaged zip file can ask for a seek to a negative position, which is EINVAL.
     failed_call = isinstance(error, OSError) and error.errno not in (None, 22)
-    return failed_call or type(error).__module__.startswith(("botocore", "aiohttp", "fsspec"))
+    network = type(error).__module__.startswith(("botocore", "aiohttp", "fsspec"))
+    return not failed_call and not network
 
 
 class _Unpacked(io.RawIOBase):

@@ -129,9 +129,11 @@ def test_a_file_that_changes_is_refused(save):
 
 
 def test_open_text(save):
-    with open_text(str(save("a.gz", gzip.compress("a\r\n\r\nö".encode("utf-16"))))) as stream:
+    packed = resolve(str(save("a.gz", gzip.compress("a\r\n\r\nö".encode("utf-16")))))
+    with open_text(packed) as stream:
         assert list(stream) == ["a\n", "\n", "ö\n"]
-    with pytest.raises(InputError, match="line 2"), open_text(str(save("b", b"a\n\xff"))) as stream:
+    undecodable = resolve(str(save("b", b"a\n\xff")))
+    with pytest.raises(InputError, match="line 2"), open_text(undecodable) as stream:
         stream.read()
 
 
