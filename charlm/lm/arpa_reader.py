@@ -50,7 +50,7 @@ class ArpaReader:
                 self._read_sizes(lines)
             line = lines["line"][-1]
         missing = "\\end\\. Is it cut off?" if self._begun else "\\data\\. Is it an ARPA file?"
-        self._refuse(max(line, 1), f"the file ends without {missing}")
+        raise InputError(f"{self.name}, line {max(line, 1)}: the file ends without {missing}")
 
     def _refuse(self, line: int, cause: str) -> NoReturn:
         raise InputError(f"{self.name}, line {line}: {cause}")

@@ -61,6 +61,14 @@ class Tally:
     def at_least(self, count: int) -> "Tally":
         return self.only(np.flatnonzero(self.figures["count"] >= count)) if count > 1 else self
 
+    def with_rest(self) -> "Tally":
+        """Add the figure `rest`: each n-gram's count in all the other groups."""
+        begins = np.ones(len(self.rows), bool)
+        begins[1:] = np.logical_or.reduce([np.diff(self.places(n)) for n in range(len(self.words))])
+        counts = self.figures["count"]
+        totals = np.add.reduceat(counts, np.flatnonzero(begins)).take(np.cumsum(begins) - 1)
+        return replace(self, figures=self.figures | {"rest": totals - counts})
+
     def of_words(self, allowed: np.ndarray) -> "Tally":
         """The n-grams whose every word is allowed, by its place in the vocabulary."""
         masks = [allowed.take(self.places(word)) for word in range(len(self.words))]

@@ -64,7 +64,7 @@ class Tokens:
         return once_per_process(_read_words, self.vocabulary_file)
 
     def counts(self) -> np.ndarray:
-        return scan_files([self.vocabulary_file]).select("count").collect()["count"].to_numpy()
+        return once_per_process(_read_counts, self.vocabulary_file)
 
     def wordlike(self) -> np.ndarray:
         return once_per_process(_read_wordlike, self.vocabulary_file)
@@ -93,6 +93,10 @@ def token_options(run: Run) -> TokenOptions:
 def _read_words(file: Path) -> pa.Array:
     with file.open("rb") as stream:
         return pq.ParquetFile(stream).read(["token"], use_threads=False)["token"].combine_chunks()
+
+
+def _read_counts(file: Path) -> np.ndarray:
+    return scan_files([file]).select("count").collect().to_series().to_numpy()
 
 
 def _read_wordlike(file: Path) -> np.ndarray:

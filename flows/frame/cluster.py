@@ -35,12 +35,14 @@ class DaskCluster:
 @contextmanager
 def connect(scheduler: str) -> Iterator[DaskCluster]:
     try:
-        from prefect_dask import get_dask_client
+        from prefect_dask import PrefectDaskClient
     except ImportError:
         raise InputError("--scheduler needs charlm's `dask` extra: pip install '.[dask]'") from None
     with ExitStack() as stack:
         try:
-            client = stack.enter_context(get_dask_client(timeout=10, address=scheduler))
+            client = stack.enter_context(
+                PrefectDaskClient(scheduler, timeout=10, set_as_default=False)
+            )
             client.wait_for_workers(1, timeout=WAIT_SECONDS)
         except (OSError, ValueError) as error:
             raise InputError(f"--scheduler {redact(scheduler)}: {error}") from None

@@ -33,7 +33,8 @@ def figures(run: Run) -> str:
         for name, value in run.manifest.metrics.items()
         if value or name in ("new_documents", "oov")
     }
-    return "\n".join(f"{name:<24}{_cell(value)}" for name, value in shown.items())
+    width = max(map(len, shown), default=0)
+    return "\n".join(f"{name:<{width}}  {_cell(value)}" for name, value in shown.items())
 
 
 def _places(run: Run) -> str:

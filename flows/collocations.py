@@ -1,0 +1,28 @@
+"""A corpus -> `collocations`."""
+
+from functools import partial
+
+import flows.tokenize_corpus
+from charlm.analysis.collocations import CollocationOptions, write_collocations
+from charlm.job import Job, JobOptions
+from charlm.recipe import Recipe
+from charlm.store.run import Run
+from charlm.tokens.options import CorpusOptions
+from flows.frame import define
+
+
+class Options(CollocationOptions, CorpusOptions, JobOptions):
+    pass
+
+
+def build(job: Job, options: Options) -> Run:
+    tokens = flows.tokenize_corpus.build(job.upstream(), options)
+    scoring = CollocationOptions.within(options)
+    recipe = Recipe.of("collocations", scoring, tokens=tokens)
+    return job.produce(recipe, partial(write_collocations, tokens, scoring, job.workers))
+
+
+collocations = define("collocations", Options, build)
+
+if __name__ == "__main__":
+    collocations()

@@ -1,0 +1,68 @@
+# Deploy with `prefect deploy --all`, from the folder that relative paths should start in.
+name: charlm
+
+build:
+  - flows.frame.deploying.working_folder:
+      id: here
+
+# charlm is installed where the worker runs, so there is no code to fetch.
+pull: []
+
+definitions:
+  pool: &pool
+    name: charlm
+    job_variables:
+      # Without this, a worker runs each flow in a temporary folder that it then deletes.
+      working_dir: "{{ here.folder }}"
+  one_at_a_time: &one_at_a_time
+    limit: 1
+    collision_strategy: ENQUEUE
+
+deployments:
+  - {name: default, entrypoint: flows.tokenize_corpus.tokenize_corpus, work_pool: *pool}
+  - {name: default, entrypoint: flows.ngram_counts.ngram_counts, work_pool: *pool}
+  - {name: default, entrypoint: flows.ngram_model.ngram_model, work_pool: *pool}
+  - {name: default, entrypoint: flows.score_text.score_text, work_pool: *pool}
+  - {name: default, entrypoint: flows.generate_text.generate_text, work_pool: *pool}
+  - {name: default, entrypoint: flows.name_sequences.name_sequences, work_pool: *pool}
+  - {name: default, entrypoint: flows.train_names.train_names, work_pool: *pool}
+  - {name: default, entrypoint: flows.generate_names.generate_names, work_pool: *pool}
+  - {name: default, entrypoint: flows.score_names.score_names, work_pool: *pool}
+  - {name: default, entrypoint: flows.collocations.collocations, work_pool: *pool}
+  - {name: default, entrypoint: flows.keyness.keyness, work_pool: *pool}
+  - {name: default, entrypoint: flows.report.report, work_pool: *pool}
+
+  # Examples. Set their parameters, then `active: true`, and deploy again.
+  - name: nightly
+    entrypoint: flows.ngram_counts.ngram_counts
+    work_pool: *pool
+    concurrency_limit: *one_at_a_time
+    schedules:
+      - {cron: "0 2 * * *", timezone: UTC, active: false}
+    parameters:
+      corpus: corpus
+      keep: 7
+      expect: ["tokens>=1000", "new_documents>0"]
+  - name: nightly
+    entrypoint: flows.score_text.score_text
+    work_pool: *pool
+    concurrency_limit: *one_at_a_time
+    schedules:
+      - {cron: "0 3 * * *", timezone: UTC, active: false}
+    parameters:
+      model: corpus
+      corpus: incoming
+      keep: 7
+      expect: ["perplexity<2000"]
+  - name: nightly
+    entrypoint: flows.generate_names.generate_names
+    work_pool: *pool
+    concurrency_limit: *one_at_a_time
+    schedules:
+      - {cron: "0 4 * * *", timezone: UTC, active: false}
+    parameters:
+      names: "cities:DE"
+      count: 100
+      never_repeat: true
+      keep: 7
+      expect: ["shortfall==0"]
