@@ -16,7 +16,7 @@ from charlm.sources.unwrap import paragraphs
 from charlm.sources.wrapping import Wrapping
 
 # Files are untagged several at once, with a line between them that Brown does not hold.
-_FILES_AT_ONCE = 10
+_FILES_AT_ONCE = 3
 _DIVIDER = "\n~~~\n"
 
 
