@@ -1,5 +1,10 @@
+import json
+import random
+from contextlib import contextmanager
 from importlib import import_module
+from itertools import accumulate
 from pathlib import Path
+from unittest.mock import patch
 
 from flows.frame.definition import Definition
 
@@ -8,3 +13,39 @@ def build_flow(flow, **options):
     module = import_module(f"flows.{flow}")
     values = {name: str(v) if isinstance(v, Path) else v for name, v in options.items()}
     return Definition(flow, module.Options, module.build).run(module.Options.parse(**values)).run
+
+
+def random_lines(seed, lines, words=30, longest=12):
+    """Text with a few frequent words and many rare ones."""
+    rng = random.Random(seed)
+    vocabulary = [f"w{n}" for n in range(words)]
+    weights = list(accumulate(1 / rank for rank in range(1, words + 1)))
+    sizes = (rng.randint(1, longest) for _ in range(lines))
+    return [" ".join(rng.choices(vocabulary, cum_weights=weights, k=size)) for size in sizes]
+
+
+def write_lines(path, lines):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(f"{line}\n" for line in lines), "utf-8")
+    return path
+
+
+def write_records(path, records):
+    return write_lines(path, map(json.dumps, records))
+
+
+def rows_by_table(run):
+    return {table: run.read(table).rows() for table in run.manifest.tables}
+
+
+@contextmanager
+def small_parts(shard_bytes=300, range_rows=40):
+    """Cut even a tiny corpus into many shards and ranges."""
+    with (
+        patch("charlm.tokens.pieces.PIECE_BYTES", shard_bytes),
+        patch("charlm.tokens.pieces.LARGEST_LOAD_BYTES", shard_bytes),
+        patch("charlm.tokens.reuse.LARGEST_JOINED_TOKENS", 1),
+        patch("charlm.ngram.shuffle.ideal_range_rows", lambda tokens: range_rows),
+        patch("charlm.ngram.tally.UNIGRAMS_IN_A_FILE", 5),
+    ):
+        yield

@@ -19,7 +19,7 @@ class Sampler:
         """[n-grams + 1] Leaves out the words that are never shown, which renormalises the rest."""
         model, totals = self.model, np.zeros(len(level.keys) + 1)
         unigram_counts = model.unigram_counts if level is model.levels[0] else None
-        np.maximum(level.weights if unigram_counts is None else unigram_counts, 0, totals[1:])
+        np.maximum(level.weights if unigram_counts is None else unigram_counts, 0, out=totals[1:])
         totals[1:] *= is_shown(level.keys % model.words)
         return np.cumsum(totals, out=totals)
 

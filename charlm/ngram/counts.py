@@ -72,4 +72,5 @@ def _most_frequent(tally: Tally, tokens: Tokens, groups: Groups | None) -> pl.Da
     words = [tokens.words().take(tally.places(n)).to_pylist() for n in range(len(tally.words))]
     ngrams = pl.Series([" ".join(ngram) for ngram in zip(*words, strict=True)], dtype=pl.String)
     order = np.full(len(ngrams), len(words))
-    return pl.DataFrame({"order": order, "ngram": ngrams, **_figures(tally, groups)})
+    figures = dict(sorted(_figures(tally, groups).items()))
+    return pl.DataFrame({"order": order, "ngram": ngrams, **figures})

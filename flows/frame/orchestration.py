@@ -17,6 +17,7 @@ from pydantic.fields import FieldInfo
 
 from charlm.errors import InputError
 from charlm.job import JobOptions
+from charlm.names.lists import is_builtin
 from charlm.options import flag
 from charlm.progress import Advance, display, log
 from charlm.sources import is_relative
@@ -96,7 +97,12 @@ def _refuse_temporary_folder(options: JobOptions) -> None:
     if not (temporary and runtime.deployment.id):
         return
     relative = ["out"] if output_root(options.out).is_relative_to(here) else []
-    relative += [n for n in ("corpus", "export") if is_relative(getattr(options, n, None) or "/")]
+    for name in ("corpus", "reference", "names", "exclude", "export"):
+        value = getattr(options, name, None) or []
+        addresses = [value] if isinstance(value, str) else value
+        relative += [
+            name for address in addresses if is_relative(address) and not is_builtin(address)
+        ]
     if relative:
         raise InputError(
             f"{flag(relative[0])} is a relative path, and this deployment runs in a temporary "

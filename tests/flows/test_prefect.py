@@ -1,0 +1,114 @@
+import json
+from datetime import UTC, datetime, timedelta
+
+import polars as pl
+import pytest
+import requests
+
+from flows import FLOWS
+from tests.servers import prefect_server, wait_for
+from tests.support import write_lines
+
+pytestmark = pytest.mark.xdist_group("prefect")
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with prefect_server(tmp_path_factory.mktemp("project")) as running:
+        yield running
+
+
+def finished(server, run):
+    def state():
+        found = server.call(f"flow_runs/{run['id']}", "GET")["state"]
+        return found if found["type"] in ("COMPLETED", "FAILED", "CRASHED") else None
+
+    return wait_for(state)
+
+
+def test_every_flow_has_a_deployment_and_no_schedule_is_on(server):
+    assert all(server.deployment(f"{name.replace('_', '-')}/default") for name in FLOWS)
+    schedules = [
+        s for deployment in server.call("deployments/filter") for s in deployment["schedules"]
+    ]
+    assert [schedule["active"] for schedule in schedules] == [False] * 3
+
+
+def test_a_deployment_publishes_where_it_was_deployed_from(server):
+    write_lines(server.folder / "2024", ["owls hunt mice", "owls hunt"])
+    parameters = ["--param", "corpus=2024", "--param", "order=2", "--param", "expect=tokens==5"]
+    server.cli(
+        "deployment", "run", "ngram-counts/default", *parameters, "--watch", "--watch-interval", 1
+    )
+    bigrams = pl.read_parquet(server.folder / "data/counts/2024/current/ngrams_2/*.parquet")
+    assert bigrams.rows() == [("hunt", "mice", 1), ("owls", "hunt", 2)]
+    assert {"counts-metrics", "counts-preview"} <= {
+        a["key"] for a in server.call("artifacts/filter")
+    }
+    wait_for(lambda: len(server.call("task_runs/filter")) >= 3)
+
+
+def test_the_server_refuses_a_parameter_out_of_bounds(server):
+    start = f"deployments/{server.deployment('ngram-counts/default')}/create_flow_run"
+    with pytest.raises(requests.HTTPError, match="409"):
+        server.call(start, parameters={"order": 13})
+
+
+def test_without_a_working_folder_relative_paths_are_refused(server):
+    start = f"deployments/{server.deployment('ngram-counts/default')}/create_flow_run"
+    state = finished(server, server.call(start, job_variables={"working_dir": None}))
+    assert state["type"] == "FAILED"
+    assert "--out is a relative path" in state["message"]
+
+
+def test_a_command_reports_to_the_server(server, command, tmp_path):
+    corpus = write_lines(tmp_path / "c.txt", ["owls hunt"])
+    done = command("collocations", "--corpus", corpus, "--json", env=server.env)
+    assert json.loads(done.stdout)["metrics"]["tokens"] == 2
+    assert "collocations-metrics" in {
+        artifact["key"] for artifact in server.call("artifacts/filter")
+    }
+
+
+def test_a_schedule_follows_its_input_and_fails_on_a_missed_gate(server):
+    corpus, dataset = server.folder / "feed.txt", server.folder / "data/counts/feed"
+    nightly = server.deployment("ngram-counts/nightly")
+    server.call(
+        f"deployments/{nightly}",
+        "PATCH",
+        parameters={"corpus": "feed.txt", "expect": ["tokens>=2"]},
+    )
+    mine = {"deployments": {"id": {"any_": [nightly]}}}
+
+    def fire():
+        """Turn on a schedule that comes due once, and wait for the run that it starts."""
+        known = {run["id"] for run in server.call("flow_runs/filter", **mine)}
+        due = (datetime.now(UTC) + timedelta(seconds=6)).strftime("%Y%m%dT%H%M%SZ")
+        schedule = {
+            "schedule": {"rrule": f"DTSTART:{due}\nRRULE:FREQ=DAILY;COUNT=1"},
+            "active": True,
+        }
+        server.call(f"deployments/{nightly}", "PATCH", schedules=[schedule])
+        (run,) = wait_for(
+            lambda: [r for r in server.call("flow_runs/filter", **mine) if r["id"] not in known]
+        )
+        assert run["auto_scheduled"]
+        return finished(server, run), json.loads((dataset / "current.json").read_text())["run"]
+
+    write_lines(corpus, ["owls hunt"])
+    (first_state, first), (again_state, again) = fire(), fire()
+    write_lines(corpus, ["owls hunt mice"])
+    changed_state, changed = fire()
+    write_lines(corpus, ["owls"])
+    failed_state, after_failure = fire()
+    server.call(
+        f"deployments/{nightly}",
+        "PATCH",
+        schedules=[{"schedule": {"cron": "0 2 * * *"}, "active": False}],
+    )
+
+    assert {state["type"] for state in (first_state, again_state, changed_state)} == {"COMPLETED"}
+    assert first == again != changed == after_failure
+    assert failed_state["type"] == "FAILED"
+    assert "tokens is 1" in failed_state["message"]
+    assert len(list((dataset / "runs").iterdir())) == 2

@@ -1,0 +1,143 @@
+import gzip
+import math
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import charlm
+from charlm.errors import InputError
+from tests.support import build_flow, random_lines
+
+# A backoff model as SRILM prunes it: "a b c" stays, though "b c" is gone.
+HAND_MADE = r"""made by hand
+\data\
+ngram 1=5
+ngram 2=2
+ngram 3=1
+
+\1-grams:
+-99	<s>	-0.25
+-0.5	</s>
+-0.75	a	-0.5
+-1	b	-0.125
+-1.25	c
+
+\2-grams:
+-0.25	<s> a
+-2	a b	-0.0625
+
+\3-grams:
+-0.125	a b c
+
+\end\
+"""
+
+
+def imported(folder, text):
+    (folder / "m.arpa").write_text(text, "utf-8")
+    run = build_flow("ngram_model", from_arpa=folder / "m.arpa", out=folder / "out")
+    return charlm.load_model(run.path)
+
+
+@pytest.mark.parametrize(("order", "prune"), [(2, [0]), (3, [1]), (5, [0]), (6, [0, 0, 1])])
+def test_kenlm_scores_the_export_as_we_score_the_model(train, order, prune):
+    kenlm = pytest.importorskip("kenlm", reason="needs the `peers` dependency group")
+    lines = random_lines(0, 3000, words=500)
+    run, model = train(lines, order=order, prune=prune, arpa=True)
+    theirs = kenlm.Model(str(run.path / "model.arpa"))
+    for line in [*lines[:20], *random_lines(1, 20, words=900)]:
+        words = [*line.split(), "</s>"]
+        ours = [
+            math.log10(model.probability(w, " ".join(words[:at]))) for at, w in enumerate(words)
+        ]
+        assert ours == pytest.approx([score for score, *_ in theirs.full_scores(line)], abs=1e-4)
+
+
+@pytest.mark.parametrize("options", [{}, {"prune": [0, 1]}, {"tokenizer": "chars"}, {"order": 12}])
+def test_an_export_comes_back_as_the_same_model(train, build, tmp_path, options):
+    lines = [*random_lines(2, 300, longest=8), 'a\ttab "quoted" \\end\\ é']
+    run, model = train(lines, arpa=True, **options)
+    packed = tmp_path / "model.arpa.gz"
+    packed.write_bytes(gzip.compress((run.path / "model.arpa").read_bytes()))
+    back = build("ngram_model", from_arpa=packed, tokenizer=options.get("tokenizer"))
+    again, texts = charlm.load_model(back.path), [lines[-1], *random_lines(3, 50, words=40)]
+    assert back.manifest.metrics == {
+        "ngrams": run.manifest.metrics["ngrams"],
+        "negative_weights": 0,
+    }
+    assert again.score(texts)["log10_prob"].to_list() == pytest.approx(
+        model.score(texts)["log10_prob"].to_list(), abs=1e-4
+    )
+    assert again.generate(seed=1)["text"].to_list() == model.generate(seed=1)["text"].to_list()
+
+
+def test_a_backoff_model_scores_but_does_not_generate(tmp_path):
+    model = imported(tmp_path, HAND_MADE.replace("\n", "\r\n"))
+    by_hand = [-0.25 - 2 - 0.125 - 0.5, (-0.25 - 1) + (-0.125 - 1.25) - 0.5, -0.25 - 100 - 0.5]
+    scores = model.score(["a b c", "b c", "zebra"])
+    assert scores["log10_prob"].to_list() == pytest.approx(by_hand)
+    with pytest.raises(InputError, match="not generate"):
+        model.generate()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("-2\ta b", "x\ta b", "line 16: the log10 prob"),
+        ("-2\ta b", "nan\ta b", "line 16: the log10 prob"),
+        ("-2\ta b", "0.5\ta b", "line 16: the log10 prob"),
+        ("-2\ta b", "-2\ta z", "line 16: a word"),
+        ("-2\ta b", "-2\t<s> a", "line 16: this n-gram is there already"),
+        ("-0.125\ta b c", "-0.125\ta b", "line 19: expected a log probability, 3"),
+        ("ngram 2=2", "ngram 2=3", "line 18: the header promises 3"),
+        ("ngram 2=2", "ngram 2=99999999999999", "line 4: .* more memory"),
+        ("\\3-grams:", "\\4-grams:", "line 18: expected"),
+        ("\\end\\", "", "line 19: the file ends"),
+        ("\\data\\", "", "Is it an ARPA file"),
+    ],
+)
+def test_a_malformed_file_is_refused_with_its_line(tmp_path, old, new, message):
+    with pytest.raises(InputError, match=message):
+        imported(tmp_path, HAND_MADE.replace(old, new))
+
+
+JUNK = [
+    "",
+    "\n",
+    " ",
+    "\t",
+    "\\",
+    "-",
+    "0",
+    "9",
+    "e9",
+    "inf",
+    "-inf",
+    "a",
+    "<s>",
+    "<unk>",
+    "=",
+    "é",
+    "\\end\\",
+]
+
+
+@settings(max_examples=150)
+@given(
+    st.lists(
+        st.tuples(st.integers(0, len(HAND_MADE)), st.integers(0, 9), st.sampled_from(JUNK)),
+        min_size=1,
+        max_size=3,
+    )
+)
+def test_a_damaged_file_gives_a_model_or_our_own_error(tmp_path_factory, edits):
+    text = HAND_MADE
+    for at, length, junk in edits:
+        text = text[:at] + junk + text[at + length :]
+    try:
+        model = imported(tmp_path_factory.mktemp("arpa"), text)
+    except InputError as error:
+        assert ", line " in str(error)
+    else:
+        assert math.isfinite(model.score("a b c zebra")["log10_prob"][0])

@@ -1,0 +1,102 @@
+import math
+from collections import Counter
+
+import openpyxl
+import pytest
+
+from charlm.errors import InputError
+from tests.oracle import KneserNey, StupidBackoff, segments_of
+from tests.support import random_lines, write_lines
+
+LINES = [*random_lines(0, 400, words=15), "w0 <unk> w1", "w0 w1 <unk>"]
+DRAWS = 40_000
+
+
+def assert_frequencies(samples, weights):
+    """Within five standard deviations for each outcome, and nothing else drawn."""
+    seen, total = Counter(samples), sum(weights.values())
+    assert seen.keys() <= weights.keys()
+    for outcome, weight in weights.items():
+        expected = len(samples) * weight / total
+        assert abs(seen[outcome] - expected) <= 5 * math.sqrt(expected) + 1, outcome
+
+
+def first_words(model, prompt, **options):
+    samples = model.generate(prompt, DRAWS, max_tokens=1, seed=7, **options)["tokens"]
+    return samples.list.first().fill_null("</s>").to_list()
+
+
+@pytest.mark.parametrize("prune", [[0], [0, 1, 2]])
+@pytest.mark.parametrize(
+    ("temperature", "top_k"),
+    [(1, None), (0.7, None), (1.5, None), (1, 4), (0.7, 4), (0.0001, None), (0, None)],
+)
+def test_kneser_ney_draws_by_its_probabilities(train, prune, temperature, top_k):
+    _, model = train(LINES, order=4, prune=prune)
+    oracle = KneserNey(segments_of(LINES), 4, prune)
+    for prompt in ("", "w0 w1", "w2 w0 w0", "zebra"):
+        ranked = [
+            (oracle.probability(w, prompt.split()), w) for w in sorted(oracle.words - {"<unk>"})
+        ]
+        ranked.sort(key=lambda pair: -pair[0])
+        kept = ranked[: top_k if temperature else 1]
+        weights = {w: (p / ranked[0][0]) ** (1 / (temperature or 1)) for p, w in kept}
+        assert_frequencies(
+            first_words(model, prompt, temperature=temperature, top_k=top_k), weights
+        )
+        best = model.next_tokens(prompt, top=5)
+        assert [p for _, p in best] == pytest.approx([p for p, _ in ranked[:5]])
+        assert [p for _, p in best] == pytest.approx(
+            [model.probability(w, prompt) for w, _ in best]
+        )
+
+
+@pytest.mark.parametrize("temperature", [1, 0.5])
+def test_stupid_backoff_draws_from_the_longest_context(train, temperature):
+    _, model = train(LINES, order=3, smoothing="stupid-backoff")
+    followers = StupidBackoff(segments_of(LINES), 3, 0.4).followers
+    for prompt, context in [
+        ("w0 w1", ("w0", "w1")),
+        ("zebra w1", ("w1",)),
+        ("zebra zebra", ("<unk>",)),
+    ]:
+        weights = {w: n ** (1 / temperature) for w, n in followers[context].items() if w != "<unk>"}
+        assert_frequencies(first_words(model, prompt, temperature=temperature), weights)
+
+
+@pytest.mark.parametrize("smoothing", ["kneser-ney", "stupid-backoff"])
+@pytest.mark.parametrize("order", [1, 2, 5])
+def test_a_finished_sample_has_the_score_of_its_text(train, smoothing, order):
+    _, model = train(LINES[:-2], order=order, smoothing=smoothing)
+    assert model.generate("zebra", 50, seed=0)["tokens"].list.len().max() > 0
+    samples = model.generate(count=200, max_tokens=1000, seed=0)
+    samples = samples.filter(samples["text"] != "")
+    assert samples[:, 3].to_list() == pytest.approx(model.score(samples["text"])[:, 3].to_list())
+
+
+def test_the_flow_repeats_only_with_a_seed(train, build, tmp_path):
+    train(LINES)
+    prompts = write_lines(tmp_path / "prompts.txt", ["=1+1", "", "w3"])
+    options = {"model": "train", "prompt": ["w0"], "prompts": prompts, "count": 2}
+    first, second = build("generate_text", **options), build("generate_text", **options)
+    assert first.manifest.parameters["seed"] != second.manifest.parameters["seed"]
+    book = tmp_path / "texts.xlsx"
+    again = build(
+        "generate_text", **options, seed=first.manifest.parameters["seed"], force=True, export=book
+    )
+    assert again.read("texts").equals(first.read("texts"))
+    cells = [cell for (cell,) in openpyxl.load_workbook(book).active["A2:A7"]]
+    assert [cell.value for cell in cells] == ["w0", "w0", "=1+1", "=1+1", "w3", "w3"]
+    assert {cell.data_type for cell in cells} == {"s"}
+
+
+def test_asking_for_samples_never_swaps_out_a_tuned_model(train, build, tmp_path, out):
+    tuned, _ = train(LINES, order=2)
+    build("generate_text", corpus=tmp_path / "train.txt")
+    assert (out / "model/train/current").resolve() == tuned.path
+
+
+@pytest.mark.parametrize("temperature", [-1, math.nan, math.inf])
+def test_impossible_temperatures_are_refused(train, temperature):
+    with pytest.raises(InputError, match="--temperature"):
+        train(["owl"])[1].generate(temperature=temperature)

@@ -1,0 +1,76 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from charlm.lm.buckets import buckets, find_cuts
+from tests.support import random_lines, small_parts, write_lines, write_records
+
+
+def thirds(perplexities):
+    ranked = sorted((p, doc) for doc, p in enumerate(perplexities) if p is not None)
+    names = {
+        doc: ["head", "middle", "tail"][3 * rank // len(ranked)]
+        for rank, (_, doc) in enumerate(ranked)
+    }
+    return [names.get(doc) for doc in range(len(perplexities))]
+
+
+@given(
+    st.lists(st.sampled_from([None, 1.0, 2.5, math.nextafter(2.5, 3)]) | st.floats(1, 1e99)),
+    st.integers(1, 4),
+)
+def test_buckets_are_exact_thirds(perplexities, parts):
+    values = np.array(perplexities, float)
+    cuts = find_cuts(lambda: np.array_split(values, parts), int(np.isfinite(values).sum()))
+    assert buckets(values, np.arange(len(values)), cuts).to_pylist() == thirds(perplexities)
+
+
+def test_the_models_tokenizer_reads_the_text(train):
+    _, model = train(["owls hunt mice"], tokenizer="words")
+    (row,) = model.score("OWLS hunt voles").to_dicts()
+    assert (row["tokens"], row["oov"]) == (4, 1)
+    assert row["perplexity"] == pytest.approx(10 ** (-row["log10_prob"] / 4))
+
+
+def test_a_literal_unknown_is_not_out_of_vocabulary(train):
+    assert train(["a b"])[1].score(["<unk> a", "zebra a"])["oov"].to_list() == [0, 1]
+
+
+def test_scores_keep_ids_and_columns_in_input_order(train, build, tmp_path):
+    _, model = train(random_lines(0, 200))
+    texts = [*random_lines(1, 60, words=40), None, "w0 w1\nw2", " "]
+    records = [{"id": f"{n:03}", "site": "x", "text": text} for n, text in enumerate(texts)]
+    corpus = write_records(tmp_path / "crawl.jsonl", records)
+    with small_parts():
+        run = build("score_text", model="train", corpus=corpus, meta=["site"], with_text=True)
+    scores = run.read("scores")
+    assert run.manifest.dataset == "crawl-train"
+    assert scores.columns == [
+        "doc",
+        "source",
+        "row",
+        "id",
+        "site",
+        "text",
+        "tokens",
+        "oov",
+        "log10_prob",
+        "perplexity",
+        "bucket",
+    ]
+    assert scores.select("id", "site", "text").to_dicts() == records
+    assert scores[:, 5:10].equals(model.score(texts))
+    assert scores["tokens"].to_list()[-3:] == [0, 5, 0]
+    assert scores["bucket"].to_list() == thirds(scores["perplexity"].to_list())
+    overall = 10 ** (-scores["log10_prob"].sum() / scores["tokens"].sum())
+    assert run.manifest.metrics["perplexity"] == pytest.approx(overall)
+
+
+def test_stupid_backoff_does_not_call_its_scores_probabilities(train, build, tmp_path):
+    train(["a b"], smoothing="stupid-backoff")
+    run = build("score_text", model="train", corpus=write_lines(tmp_path / "t.txt", ["a b"]))
+    assert run.read("scores").select("log10_score", "pseudo_perplexity").rows() == [(0, 1)]
+    assert "perplexity" not in run.manifest.metrics
