@@ -1,0 +1,94 @@
+"""Where each kind of dataset stands in the report, and what is shown of it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from charlm.report import corpus, models, names
+from charlm.report.panel import Panel
+from charlm.store.run import Run
+
+CORPUS, TEXT_MODEL, NAME_MODEL = CHAPTERS = ("Corpus", "Text model", "Name model")
+
+
+@dataclass(frozen=True)
+class Kind:
+    chapter: str
+    title: str
+    panels: Callable[[Run], list[Panel]]
+    figures: tuple[str, ...]
+    """The metrics worth large type. The first that a run has is its headline."""
+    options: tuple[str, ...]
+    """The options that its heading names."""
+    under: str = ""
+    """The role of the input in whose section it stands, unless it opens one."""
+
+
+_PERPLEXITY = ("perplexity", "pseudo_perplexity")
+_SCORED = (*_PERPLEXITY, *(f"{name}_without_oov" for name in _PERPLEXITY))
+
+KINDS = {
+    "tokens": Kind(
+        CORPUS,
+        "Tokens",
+        corpus.tokens,
+        ("tokens", "vocabulary", "segments", "documents", "new_documents", "files"),
+        ("corpus", "tokenizer", "segment", "keep_case"),
+    ),
+    "counts": Kind(
+        CORPUS, "Top phrases", corpus.counts, ("ngrams",), ("order", "by", "min_count"), "tokens"
+    ),
+    "collocations": Kind(
+        CORPUS, "Collocations", corpus.collocations, ("collocations",), ("min_count",), "tokens"
+    ),
+    "keyness": Kind(
+        CORPUS, "Keyness", corpus.keyness, ("key_ngrams",), ("order", "by", "min_count"), "tokens"
+    ),
+    "model": Kind(
+        TEXT_MODEL,
+        "Model",
+        models.model,
+        (*_SCORED, "ngrams", "tokens", "holdout_tokens", "oov"),
+        ("corpus", "from_arpa", "order", "smoothing", "prune", "holdout"),
+    ),
+    "scores": Kind(
+        TEXT_MODEL,
+        "Scores",
+        models.scores,
+        (*_SCORED, "documents", "new_documents", "tokens", "oov"),
+        ("corpus",),
+        "model",
+    ),
+    "texts": Kind(
+        TEXT_MODEL, "Sample text", models.texts, ("samples",), ("temperature", "seed"), "model"
+    ),
+    "name_model": Kind(
+        NAME_MODEL,
+        "Training",
+        names.training,
+        ("nats_per_char", "baseline_nats_per_char", "epochs", "names", "validation_names"),
+        ("names", "architecture", "seed"),
+    ),
+    "names": Kind(
+        NAME_MODEL,
+        "Generated names",
+        names.generated,
+        ("names", "shortfall", "draws"),
+        ("temperature", "starts_with", "ends_with", "pattern", "seed"),
+        "model",
+    ),
+    "name_scores": Kind(
+        NAME_MODEL,
+        "Scored names",
+        names.scores,
+        ("nats_per_char", "names", "unscored"),
+        ("names",),
+        "model",
+    ),
+    "name_sequences": Kind(
+        NAME_MODEL,
+        "Name list",
+        names.listed,
+        ("names", "names_read", "names_accepted"),
+        ("names", "where", "drop_chars"),
+    ),
+}

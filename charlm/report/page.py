@@ -1,0 +1,46 @@
+"""An inventory -> a `report` run."""
+
+from datetime import UTC, datetime
+
+from charlm import __version__
+from charlm.progress import progress
+from charlm.report.inventory import Entry
+from charlm.report.panel import shown
+from charlm.report.sections import Card, sections
+from charlm.store.draft import Draft, Outcome
+from charlm.store.run import Metrics
+
+PAGE = "index.html"
+SHOWN_WARNINGS = 20
+
+
+def write_report(entries: list[Entry], draft: Draft) -> Outcome:
+    cards, by_address = [], {entry.address: entry for entry in entries}
+    with progress("Drawing", len(entries)) as advance:
+        for entry in entries:
+            cards.append(Card.of(entry, by_address))
+            advance(1)
+    warnings = [{"dataset": c.entry.address, "warning": text} for c in cards for text in c.warnings]
+    metrics: Metrics = {
+        "datasets": len(entries),
+        "runs": sum(len(entry.runs) for entry in entries),
+        "warnings": len(warnings),
+    }
+    draft.file(PAGE).write_bytes(_render(cards, metrics).encode(errors="xmlcharrefreplace"))
+    return Outcome(metrics, warnings[:SHOWN_WARNINGS])
+
+
+def _render(cards: list[Card], metrics: Metrics) -> str:
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
+    environment = Environment(
+        loader=PackageLoader("charlm.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["shown"] = shown
+    return environment.get_template("page.html").render(
+        sections=sections(cards), totals=metrics, made=datetime.now(UTC), version=__version__
+    )
