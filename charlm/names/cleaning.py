@@ -47,8 +47,8 @@ def clean(rows: pl.DataFrame, drop_chars: str, architecture: Architecture, where
 def refuse_long(rows: pl.DataFrame) -> None:
     for row in rows.filter(pl.col("name").str.len_chars() > LONGEST_NAME).iter_rows(named=True):
         raise InputError(
-            f"{row['source']}, row {row['row']}: a name of {len(row['name']):,} characters, and the "
-            f"limit is {LONGEST_NAME}. Give one name on each line, or pick a table's --column."
+            f"{row['source']}, row {row['row']}: a name of {len(row['name']):,} characters, and "
+            f"the limit is {LONGEST_NAME}. Give one name on each line, or pick a table's --column."
         )
 
 

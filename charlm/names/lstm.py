@@ -2,14 +2,12 @@
 
 import numpy as np
 
-from charlm.names.alphabet import Encoded
+from charlm.names.characters import Remembered
 from charlm.names.predictor import Predictor, State
-from charlm.ngram.estimate import estimate
 from charlm.ngram.ids import BEGIN, END, NOTHING, UNKNOWN
-from charlm.ngram.model import NgramModel
+from charlm.lm.model import NgramModel
 
 NEVER_NEXT = [NOTHING, BEGIN, UNKNOWN]
-NGRAM_ORDER = 6
 _CACHED_ROWS = 256
 
 
@@ -57,7 +55,7 @@ class Lstm(Predictor):
 class Mixture(Predictor):
     """`share` of the LSTM's probability, and the rest from the Kneser-Ney character model."""
 
-    def __init__(self, lstm: Lstm, ngrams: NgramModel, share: float) -> None:
+    def __init__(self, lstm: Lstm, ngrams: NgramModel | Remembered, share: float) -> None:
         self.lstm, self.ngrams, self.share, self.symbols = lstm, ngrams, share, lstm.symbols
 
     def start(self, count: int) -> State:
@@ -75,10 +73,6 @@ class Mixture(Predictor):
         mixed[:, NEVER_NEXT] = 0
         mixed[empty, END] = 0
         return normalised(mixed)
-
-
-def kneser_ney(names: Encoded, symbols: int) -> NgramModel:
-    return estimate(names.ids, names.lengths, symbols, NGRAM_ORDER)
 
 
 def normalised(weights: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from charlm.names.lstm_network import Learner
 from charlm.names.predictor import nats_per_char, step_probabilities
 from charlm.names.settings import Settings, settings_for
 from charlm.ngram.ids import BEGIN, END, NOTHING
-from charlm.ngram.model import NgramModel
+from charlm.lm.model import NgramModel
 
 # A handful of validation names can favour anything, so neither model is ever left out.
 SHARES = np.linspace(0.3, 0.9, 13)

@@ -11,10 +11,11 @@ from threadpoolctl import threadpool_limits
 from charlm.errors import InputError
 from charlm.names.alphabet import Alphabet, fold, tidy
 from charlm.names.capitals import Capitals
+from charlm.names.characters import kneser_ney, remembering
 from charlm.names.cleaning import refuse_long
 from charlm.names.filters import checks_for
 from charlm.names.generation import Order
-from charlm.names.lstm import Lstm, Mixture, kneser_ney
+from charlm.names.lstm import Lstm, Mixture
 from charlm.names.options import Architecture, DrawOptions
 from charlm.names.predictor import Predictor, log10_probabilities
 from charlm.names.shape import Shape
@@ -39,7 +40,7 @@ class NameModel:
         self._folded = fold(known["name"])
         self.alphabet = Alphabet.of(self._folded)
         self._encoded = self.alphabet.encode(self._folded)
-        self.longest = int(self._encoded.lengths.max())
+        self.shortest, self.longest = map(int, np.quantile(self._encoded.lengths, [0, 1]))
         self.predictor = self._mixture() if architecture == "lstm" else self._window()
         if self.predictor.symbols != self.alphabet.symbols:
             raise ValueError("its weights belong to another list")
@@ -47,7 +48,7 @@ class NameModel:
     def _mixture(self) -> Predictor:
         *weights, share = self.arrays
         ngrams = kneser_ney(self._encoded, self.alphabet.symbols)
-        return Mixture(Lstm(weights), ngrams, float(share))
+        return Mixture(Lstm(weights), remembering(ngrams), float(share))
 
     def _window(self) -> Predictor:
         from charlm.names.window import WindowModel, build_network
@@ -84,7 +85,7 @@ class NameModel:
         self, options: DrawOptions, avoided: Mapping[str, pl.Series], workers: Workers
     ) -> tuple[pl.DataFrame, Metrics]:
         """`avoided` holds names that must not appear, by the constraint that forbids them."""
-        shape = Shape.of(options, self.alphabet, self.longest)
+        shape = Shape.of(options, self.alphabet, self.shortest, self.longest)
         usual = TEMPERATURES[self.architecture]
         temperature = usual if options.temperature is None else options.temperature
         as_scored = options.unfiltered and temperature == 1

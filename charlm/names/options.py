@@ -83,7 +83,12 @@ class DrawOptions(Options):
     pattern: Annotated[
         str | None, Field(description="A regular expression found in every name, in any case")
     ] = None
-    min_length: Annotated[int, Field(ge=1, le=LONGEST_NAME, description="Fewest characters")] = 1
+    min_length: Annotated[
+        int | None,
+        Field(
+            ge=1, le=LONGEST_NAME, description="Fewest characters (default: the list's shortest)"
+        ),
+    ] = None
     max_length: Annotated[
         int | None,
         Field(ge=1, le=LONGEST_NAME, description="Most characters (default: the list's longest)"),
@@ -114,6 +119,6 @@ class DrawOptions(Options):
 
     @model_validator(mode="after")
     def _lengths_agree(self) -> Self:
-        if self.max_length and self.min_length > self.max_length:
+        if self.max_length and (self.min_length or 1) > self.max_length:
             raise ValueError(f"--min-length is above --max-length {self.max_length}. Lower it.")
         return self

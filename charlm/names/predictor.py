@@ -37,7 +37,7 @@ class Predictor(ABC):
 
 
 def rows_of(state: State, rows: np.ndarray | slice) -> State:
-    return tuple(part[rows] for part in state)
+    return tuple(p[rows] if isinstance(rows, slice) else p.take(rows, axis=0) for p in state)
 
 
 def step_probabilities(predictor: Predictor, names: Encoded) -> np.ndarray:

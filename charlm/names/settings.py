@@ -35,11 +35,11 @@ def settings_for(characters: int) -> Settings:
 
     return Settings(
         units=32 * round(by_size(128, 128, 192, 256) / 32),
-        embedding_dropout=by_size(0.2, 0.1, 0.05, 0.02),
-        recurrent_dropout=by_size(0.65, 0.45, 0.25, 0.05),
-        output_dropout=by_size(0.55, 0.33, 0.2, 0.05),
+        embedding_dropout=by_size(0.22, 0.1, 0.05, 0.02),
+        recurrent_dropout=by_size(0.68, 0.38, 0.2, 0.05),
+        output_dropout=by_size(0.58, 0.32, 0.18, 0.05),
         learning_rate=by_size(0.01, 0.01, 0.006, 0.004),
         lanes=16 * round(by_size(32, 32, 64, 64) / 16),
-        most_epochs=round(by_size(120, 80, 28, 5)),
-        patience=round(by_size(25, 15, 3, 1)),
+        most_epochs=round(by_size(120, 70, 28, 5)),
+        patience=round(by_size(25, 12, 3, 1)),
     )

@@ -19,19 +19,23 @@ class Shape:
     longest: int
 
     @classmethod
-    def of(cls, options: DrawOptions, alphabet: Alphabet, longest_known: int) -> Self:
+    def of(
+        cls, options: DrawOptions, alphabet: Alphabet, shortest_known: int, longest_known: int
+    ) -> Self:
         # Folded as parts of a word, so that a space at the join and a Greek sigma stay right.
         prefix = _ids(_folded(options.starts_with + "a")[:-1], "--starts-with", alphabet)
         suffix = _ids(_folded("a" + options.ends_with)[1:], "--ends-with", alphabet)
         longest = options.max_length or longest_known
-        needs = {"--min-length": options.min_length, "--starts-with": len(prefix)}
+        usual = not options.unfiltered and shortest_known <= longest
+        shortest = options.min_length or (shortest_known if usual else 1)
+        needs = {"--min-length": shortest, "--starts-with": len(prefix)}
         for option, length in (needs | {"--ends-with": len(suffix)}).items():
             if length > longest:
                 raise InputError(
                     f"{option} needs {length} characters, but names end at {longest}. "
                     f"Raise --max-length (the limit is {LONGEST_NAME})."
                 )
-        return cls(prefix, suffix, options.min_length, longest)
+        return cls(prefix, suffix, shortest, longest)
 
     def cuts(self) -> np.ndarray:
         """For each length so far, whether the suffix may follow it and end the name."""

@@ -8,9 +8,9 @@ import polars as pl
 from charlm.errors import InputError
 from charlm.names import window
 from charlm.names.alphabet import Alphabet, Encoded, fold
+from charlm.names.characters import kneser_ney
 from charlm.names.epochs import Checkpoint, Session, run_epochs
 from charlm.names.framework import keras
-from charlm.names.lstm import kneser_ney
 from charlm.names.lstm_training import LstmSession
 from charlm.names.model import NameModel
 from charlm.names.options import TrainOptions

@@ -19,8 +19,8 @@ from charlm.ngram.ids import END
 from charlm.sampling import draw, reshape
 from charlm.workers import Workers
 
-BRANCHES = 6
-"""A wide walk is cut into this many tasks whatever the number of threads, so results repeat."""
+DRAWS_PER_BRANCH = 20_000
+"""A walk is cut into 1, 2, 4 or 8 tasks by its size, not by the threads, so that results repeat."""
 COLDEST_JOIN = 0.5
 """A suffix is judged at no lower a temperature, or a rare one could follow nothing."""
 
@@ -84,8 +84,9 @@ class Walk:
         nodes = self._expand(root, rng, harvest)
         while 0 < len(nodes.draws) <= self.predictor.block:
             nodes = self._expand(self._advanced(nodes), rng, harvest)
-        branches = [nodes.take(slice(first, None, BRANCHES)) for first in range(BRANCHES)]
-        for part in workers.stream(self._descend, zip(branches, rng.spawn(BRANCHES), strict=True)):
+        count = 2 ** int(np.clip(np.log2(draws / DRAWS_PER_BRANCH), 0, 3))
+        branches = [nodes.take(slice(first, None, count)) for first in range(count)]
+        for part in workers.stream(self._descend, zip(branches, rng.spawn(count), strict=True)):
             harvest.names += part.names
             harvest.lost += part.lost
             harvest.steps += part.steps
@@ -181,7 +182,7 @@ def _pop(stack: list[Nodes], count: int) -> list[Nodes]:
 def _deal(
     draws: np.ndarray, weights: np.ndarray, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Share out each row's draws by its weights. Returns each row and id that got any, and how many."""
+    """Share out each row's draws by its weights. Returns the rows, ids and draws that result."""
     lone, shared = np.flatnonzero(draws == 1), np.flatnonzero(draws > 1)
     chances = weights[shared].astype(np.float64)
     chances /= np.maximum(chances.sum(axis=1, keepdims=True), 1e-300)
