@@ -55,7 +55,7 @@ def discounts(by_order: list[list[float]]) -> Markup:
         series = zip(np.transpose(by_order), ("D1", "D2", "D3+"), (BLUE, TEAL, AMBER), strict=True)
         for values, name, color in series:
             axes.plot(orders, values, "o-", color=color, label=name)
-        axes.set(xticks=orders, ylim=(0, 1.3 * np.max(by_order)))
+        axes.set(xticks=orders, ylim=(0, 1.1 * np.max(by_order)))
         return _svg(axes)
 
 
@@ -69,7 +69,7 @@ def spread(histogram: Histogram, measure: str, unit: str, logarithmic: bool = Fa
         ):
             axes.stairs(below + counts, edges, baseline=below, fill=True, color=color, label=name)
             below = below + counts
-        axes.set(xscale="log" if logarithmic else "linear", ylim=(0, 1.2 * below.max()))
+        axes.set(xscale="log" if logarithmic else "linear")
         axes.locator_params("y", integer=True, nbins=5)
         return _svg(axes)
 
@@ -86,7 +86,7 @@ def training(epochs: Numbers, loss: Numbers, validation: Numbers, baseline: floa
 
 def trend(values: Numbers, current: int, dates: Mapping[int, str]) -> Markup:
     """A metric over runs, oldest first, with the current run ringed."""
-    with _axes("", "", size=(3.3, 1.6), margins=(0.6, 0.3)) as axes:
+    with _axes("", "", size=(3.3, 1.6), margins=(0.6, 0.3, 0.15, 0.1)) as axes:
         axes.plot(values, "o-", color=BLUE, linewidth=1.5, markersize=3)
         axes.plot(current, values[current], "o", color=AMBER, markersize=9, fillstyle="none")
         axes.set_xticks(list(dates), list(dates.values()))
@@ -96,7 +96,7 @@ def trend(values: Numbers, current: int, dates: Mapping[int, str]) -> Markup:
 
 
 def sparkline(values: Numbers, current: int) -> Markup:
-    with _axes("", "", size=(1.3, 0.26), margins=(0, 0), pad=0) as axes:
+    with _axes("", "", size=(1.3, 0.26), margins=(0, 0, 0, 0)) as axes:
         axes.plot(values, color=BLUE, linewidth=1.2)
         axes.plot(current, values[current], "o", color=AMBER, markersize=3.5)
         axes.margins(0.05, 0.2)
@@ -109,15 +109,14 @@ def _axes(
     x: str,
     y: str,
     size: tuple[float, float] = (5.8, 2.9),
-    margins: tuple[float, float] = (0.65, 0.48),
-    pad: float = 0.1,
+    margins: tuple[float, float, float, float] = (0.65, 0.48, 0.15, 0.28),
 ) -> Iterator["Axes"]:
     """Sizes are in inches. Fixed margins spare a second drawing, which a layout engine needs."""
     from matplotlib import style
     from matplotlib.figure import Figure
 
-    (width, height), (left, bottom) = size, margins
-    box = (left / width, bottom / height, 1 - (left + pad) / width, 1 - (bottom + pad) / height)
+    (width, height), (left, bottom, right, top) = size, margins
+    box = (left / width, bottom / height, 1 - (left + right) / width, 1 - (bottom + top) / height)
     with style.context(STYLE, after_reset=True):
         yield Figure(size).add_axes(box, xlabel=x, ylabel=y)
 
@@ -133,7 +132,7 @@ def _svg(axes: "Axes", named_x: bool = False) -> Markup:
         axis.set_major_formatter(lambda value, _: _tick(value))
     axes.minorticks_off()
     if axes.get_legend_handles_labels()[0]:
-        axes.legend(loc="upper right", ncols=3, borderaxespad=0)
+        axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=3, borderaxespad=0)
     text = io.StringIO()
     unsigned = dict.fromkeys(("Creator", "Date", "Format", "Type"))
     axes.figure.savefig(text, format="svg", metadata=unsigned, transparent=True)  # type: ignore[union-attr]

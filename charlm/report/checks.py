@@ -18,10 +18,11 @@ def warnings(entry: Entry, entries: Mapping[str, Entry]) -> list[str]:
 
 
 def _jump(entry: Entry) -> Iterator[str]:
-    for headline in history.figures(entry)[:1]:
-        if headline.change and abs(headline.change) > LARGE_CHANGE:
-            way = "rose" if headline.change > 0 else "fell"
-            yield f"{headline.name} {way} by {abs(headline.change):,.0%} since the previous run."
+    headline, *others = history.figures(entry)
+    for figure in (headline, *(other for other in others if other.name == entry.kind.watched)):
+        if figure.change and abs(figure.change) > LARGE_CHANGE:
+            way = "rose" if figure.change > 0 else "fell"
+            yield f"{figure.name} {way} by {abs(figure.change):,.0%} since the previous run."
 
 
 def _reading(entry: Entry) -> Iterator[str]:

@@ -21,6 +21,8 @@ class Kind:
     """The options that its heading names."""
     under: str = ""
     """The role of the input in whose section it stands, unless it opens one."""
+    watched: str = ""
+    """A figure besides the headline in which a jump is worth a warning."""
 
 
 _PERPLEXITY = ("perplexity", "pseudo_perplexity")
@@ -57,6 +59,7 @@ KINDS = {
         (*_SCORED, "documents", "new_documents", "tokens", "oov"),
         ("corpus",),
         "model",
+        watched="documents",
     ),
     "texts": Kind(
         TEXT_MODEL, "Sample text", models.texts, ("samples",), ("temperature", "seed"), "model"

@@ -13,7 +13,7 @@ SAMPLES = 8
 
 def model(run: Run) -> list[Panel]:
     sizes, discounts = run.manifest.metrics["ngrams"], run.manifest.metrics.get("discounts")
-    rows = [{"order": order, "n-grams": size} for order, size in enumerate(sizes, start=1)]
+    rows = [{"order": str(order), "n-grams": size} for order, size in enumerate(sizes, start=1)]
     if not discounts:
         note = "Only an estimated Kneser-Ney model has discounts."
         return [Panel("Orders", note, rows=rows, bar="n-grams")]

@@ -31,7 +31,7 @@ def training(run: Run) -> list[Panel]:
     )
     moments = np.unique(np.geomspace(1, history.height, EPOCHS).round().astype(int)) - 1
     samples = history[moments].select("epoch", "samples", validation="validation_loss")
-    note = "Lower is better. The baseline is Kneser-Ney; training loss includes dropout."
+    note = "The baseline is Kneser-Ney. Training loss is the network's alone, with dropout."
     return [
         Panel("Training curves", note, chart),
         Panel("Names drawn along the way", rows=samples.to_dicts()),

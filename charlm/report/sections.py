@@ -88,7 +88,7 @@ def _arguments(options: dict[str, Json]) -> list[str]:
         for item in value if repeated else [value]:
             if item is True:
                 arguments.append(flag(name))
-            elif item is not None and item is not False and item != []:
+            elif item is not False and item not in (None, "", []):
                 text = shlex.quote(item) if isinstance(item, str) else history.as_typed(item)
                 arguments.append(f"{flag(name)} {text}")
     return arguments
