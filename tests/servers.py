@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import requests
+from requests.adapters import HTTPAdapter, Retry
 
 BIN = Path(sys.executable).parent
 
@@ -73,7 +74,11 @@ class Prefect:
         return done
 
     def call(self, path, method="POST", **body):
-        response = requests.request(method, f"{self.api}/{path}", json=body, timeout=30)
+        with requests.Session() as session:
+            # The server answers 503 while its SQLite file is locked.
+            retry = Retry(10, status_forcelist=[503], allowed_methods=None, backoff_factor=0.1)
+            session.mount("http://", HTTPAdapter(max_retries=retry))
+            response = session.request(method, f"{self.api}/{path}", json=body, timeout=30)
         response.raise_for_status()
         return response.json() if response.content else None
 

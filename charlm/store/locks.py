@@ -75,8 +75,10 @@ class _BucketLock:
                     return self._put(IfNoneMatch="*")
                 if not holder[1]:
                     return self._put(IfMatch=holder[0])
+            except FileExistsError:
+                pass  # The condition failed: another process came first.
             except OSError:
-                # Losing the race is the one failure that leaves another's lock behind.
+                # S3 reports some lost races otherwise, and then the lock has changed hands.
                 if self.holder() == holder:
                     raise
             time.sleep(0.1)

@@ -1,5 +1,6 @@
 """`--scheduler`: shards and ranges as tasks on a Dask cluster."""
 
+import asyncio
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -12,7 +13,8 @@ from charlm.sources import redact
 from charlm.store.paths import location
 from charlm.workers import Item, Result
 
-WAIT_SECONDS = 30
+CONNECT_SECONDS = 5
+WAIT_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -40,15 +42,21 @@ def connect(scheduler: str) -> Iterator[DaskCluster]:
         raise InputError("--scheduler needs charlm's `dask` extra: pip install '.[dask]'") from None
     with ExitStack() as stack:
         try:
-            client = stack.enter_context(
-                PrefectDaskClient(scheduler, timeout=10, set_as_default=False)
-            )
+            # Asked first, because a client that fails to start is slow and noisy to give up.
+            asyncio.run(_answers(scheduler))
+            client = stack.enter_context(PrefectDaskClient(scheduler, set_as_default=False))
             client.wait_for_workers(1, timeout=WAIT_SECONDS)
         except (OSError, ValueError) as error:
             raise InputError(f"--scheduler {redact(scheduler)}: {error}") from None
         if set(client.run(_version).values()) != {__version__}:
             raise InputError(f"--scheduler: every worker needs charlm {__version__}.")
         yield DaskCluster(client)
+
+
+async def _answers(scheduler: str) -> None:
+    from distributed.comm import connect
+
+    await (await connect(scheduler, timeout=CONNECT_SECONDS)).close()
 
 
 def _call(work: Callable[[], Result]) -> Result:

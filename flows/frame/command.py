@@ -3,7 +3,10 @@
 import os
 import signal
 import sys
+from importlib.abc import MetaPathFinder
 from typing import Any, NoReturn
+
+import pyarrow
 
 from charlm.errors import GateError, InputError
 from charlm.job import JobOptions
@@ -38,7 +41,21 @@ def _run(definition: Definition[Any], options: JobOptions, orchestrated: bool) -
 
         return run_orchestrated(definition, options)
     show_progress()
+    _spare_pandas()
     return definition.run(options)
+
+
+class _WithoutPandas(MetaPathFinder):
+    def find_spec(self, name: str, *_: Any, **__: Any) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name)
+
+
+def _spare_pandas() -> None:
+    """Arrow looks for pandas once, with its first array, and that import slows a small job."""
+    sys.meta_path.insert(0, _WithoutPandas())
+    pyarrow.array([])
+    del sys.meta_path[0]
 
 
 def _fail(message: str, status: int) -> NoReturn:

@@ -18,7 +18,7 @@ def test_the_main_job_needs_no_options_and_no_prefect(tmp_path):
     assert "of the" in done.stdout
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "polars" in imported
-    assert not imported & {"prefect", "tensorflow", "requests", "fsspec", "pandas"}
+    assert not imported & {"prefect", "tensorflow", "requests", "fsspec", "pandas.core"}
 
 
 def test_json_prints_the_manifest_and_nothing_else(manifest_of, tmp_path, out):

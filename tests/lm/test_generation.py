@@ -8,7 +8,7 @@ from charlm.errors import InputError
 from tests.oracle import KneserNey, StupidBackoff, segments_of
 from tests.support import random_lines, write_lines
 
-LINES = [*random_lines(0, 400, words=15), "w0 <unk> w1", "w0 w1 <unk>"]
+LINES = [*random_lines(0, 400, words=15), "w0 <unk> w2", "w0 w1 <unk>"]
 DRAWS = 40_000
 
 

@@ -1,0 +1,1 @@
+"""Whole-process timings beside the peers. See docs/performance.md."""

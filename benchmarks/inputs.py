@@ -1,0 +1,171 @@
+"""The benchmarks' corpora, made once from the packages that `setup.sh` fetches."""
+
+import gzip
+import json
+from functools import wraps
+
+import numpy as np
+import polars as pl
+
+from benchmarks.harness import WORK
+from charlm.sources import TextOptions, read, resolve
+
+PACKAGES = WORK / "packages"
+ASCII_TOKEN = r"\b[a-z0-9]+\b|[.]"
+
+
+def made_once(name):
+    """Turns a function that yields text into one that returns the path of a file holding it."""
+
+    def decorate(produce):
+        @wraps(produce)
+        def path(*sources):
+            file = WORK / "inputs" / name.format(*(source.stem for source in sources))
+            if not file.exists():
+                file.parent.mkdir(parents=True, exist_ok=True)
+                partial = file.with_suffix(".partial")
+                with partial.open("w", encoding="utf-8", newline="") as stream:
+                    stream.writelines(produce(*sources))
+                partial.rename(file)
+            return file
+
+        return path
+
+    return decorate
+
+
+def texts(packages, pattern):
+    files = sorted(
+        (f for f in PACKAGES.glob(f"{packages}/{pattern}") if not f.is_symlink()), key=str
+    )
+    if not files:
+        raise SystemExit(f"{PACKAGES} lacks {packages}. Run benchmarks/setup.sh.")
+    for file in files:
+        content = file.read_bytes()
+        yield (gzip.decompress(content) if file.suffix in (".gz", ".dz") else content).decode(
+            errors="ignore"
+        )
+
+
+def as_lines(tokens):
+    return "".join(tokens.filter(tokens.list.len() > 0).list.join(" ") + "\n")
+
+
+def ascii_tokens(text):
+    return pl.read_lines(text).to_series().str.to_lowercase().str.extract_all(ASCII_TOKEN)
+
+
+@made_once("brown.txt")
+def brown():
+    for batch in read(resolve("brown").files[0], TextOptions()):
+        yield from (text.rstrip("\n") + "\n" for text in batch.rows["text"])
+
+
+@made_once("english.txt")
+def english():
+    """Three dictionaries and the Linux manual. The code was tuned on this."""
+    for dictionary in ("foldoc", "gcide", "wn"):
+        yield from texts(f"dict-{dictionary}", "**/*.dict.dz")
+    yield from texts("linux-doc-6.1", "**/_sources/**/*.txt")
+
+
+@made_once("manuals.txt")
+def manuals():
+    """Manual pages in German, French, Polish, Russian and Ukrainian: repetitive, and not English."""
+    yield from texts("manpages-*", "usr/share/man/*/*/*.gz")
+
+
+@made_once("other.txt")
+def other():
+    """Ten million tokens to score: the Python and Perl manuals, then a bilingual dictionary."""
+    whole = "".join(
+        [
+            *texts("python3.11-doc", "**/_sources/**/*.txt"),
+            *texts("perl-doc", "**/*.pod"),
+            *texts("dict-freedict-eng-deu", "**/*.dict.dz"),
+        ]
+    )
+    lines = pl.Series(whole.replace("\r", "").split("\n"))
+    so_far = lines.str.to_lowercase().str.count_matches(ASCII_TOKEN).cum_sum()
+    yield from lines.filter(so_far <= 10_000_000) + "\n"
+
+
+@made_once("documents.jsonl")
+def documents():
+    """Long documents with ids: each manual page as one record."""
+    for language in ("de", "fr", "pl", "ru", "uk"):
+        for number, text in enumerate(texts(f"manpages-{language}", "usr/share/man/*/*/*.gz")):
+            record = {"id": f"{language}-{number}", "language": language, "text": text}
+            yield json.dumps(record, ensure_ascii=False) + "\n"
+
+
+@made_once("{}-tokens.txt")
+def tokenized(text):
+    """For KenLM: tokens between spaces, and no blank lines."""
+    yield as_lines(ascii_tokens(text))
+
+
+@made_once("tenfold.txt")
+def tenfold():
+    """Ten variations of the English text, each with n-grams and rare words of its own.
+
+    In each, words trade places with others of like frequency, and those seen once or twice are
+    spelt anew.
+    """
+    tokens = ascii_tokens(english())
+    ranked = (
+        tokens.explode()
+        .drop_nulls()
+        .alias("word")
+        .value_counts()
+        .sort("count", "word", descending=True)
+    )
+    ranks = tokens.cast(pl.List(pl.Enum(ranked["word"]))).to_physical()
+    band = np.log2(np.arange(ranked.height) + 4).astype(int)
+    rng = np.random.default_rng(0)
+    for variation in range(10):
+        spelt = (
+            pl.when(pl.col("count") <= 2).then(pl.col("word") + f"x{variation}").otherwise("word")
+        )
+        words = ranked.select(spelt).to_series().gather(np.lexsort((rng.random(len(band)), band)))
+        yield as_lines(ranks.cast(pl.List(pl.Enum(words))).cast(pl.List(pl.String)))
+
+
+@made_once("{}-skewed.txt")
+def skewed(text):
+    """Every token becomes `the` with a chance of one in three."""
+    rng = np.random.default_rng(0)
+    with text.open(encoding="utf-8") as lines:
+        while block := lines.readlines(1 << 26):
+            words = (
+                pl.Series(block)
+                .str.strip_chars("\n")
+                .str.split(" ")
+                .to_frame("word")
+                .with_row_index()
+                .explode("word")
+            )
+            replaced = (
+                pl.when(pl.Series(rng.random(words.height) < 1 / 3))
+                .then(pl.lit("the"))
+                .otherwise("word")
+            )
+            yield as_lines(
+                words.with_columns(word=replaced)
+                .group_by("index", maintain_order=True)
+                .agg("word")["word"]
+            )
+
+
+def small_files(count):
+    """The English text cut into a folder of `count` files."""
+    folder = WORK / "inputs" / f"files-{count}"
+    if not folder.exists():
+        lines = english().read_bytes().splitlines(keepends=True)
+        for number in range(count):
+            file = folder / f"{number // 1000:03}" / f"{number:06}.txt"
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(
+                b"".join(lines[len(lines) * number // count : len(lines) * (number + 1) // count])
+            )
+    return folder

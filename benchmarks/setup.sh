@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# Fetches the benchmarks' text and builds KenLM's programs. For Debian 12, as root; a few minutes.
+set -euo pipefail
+work=${CHARLM_BENCHMARKS:-${TMPDIR:-/tmp}/charlm-benchmarks}
+mkdir -p "$work/packages"
+cd "$work/packages"
+
+apt-get update -qq
+apt-get install -y -qq time
+for package in dict-gcide dict-wn dict-foldoc linux-doc-6.1 perl-doc python3.11-doc \
+  dict-freedict-eng-deu manpages-de manpages-fr manpages-pl manpages-ru manpages-uk; do
+  if [ ! -d "$package" ]; then
+    apt-get download -qq "$package"
+    dpkg-deb --extract "$package"_*.deb "$package"
+  fi
+done
+
+if [ ! -x "$work/kenlm/bin/lmplz" ]; then
+  apt-get install -y -qq build-essential cmake python3-pip zlib1g-dev libbz2-dev liblzma-dev \
+    libboost-program-options-dev libboost-system-dev libboost-thread-dev libboost-test-dev
+  python3 -m pip download --quiet --no-deps --no-binary kenlm kenlm==0.3.0
+  tar --extract --file kenlm-0.3.0.tar.gz
+  cmake -S kenlm-0.3.0 -B "$work/kenlm" -DCMAKE_BUILD_TYPE=Release
+  cmake --build "$work/kenlm" --parallel "$(nproc)" --target lmplz build_binary query
+fi
