@@ -18,7 +18,7 @@ def parts(run: Run, table: str) -> list[pl.LazyFrame]:
 def top(
     files: list[pl.LazyFrame], by: pl.Expr, count: int, where: pl.Expr, groups: int = 0
 ) -> pl.DataFrame:
-    """The `count` rows with the largest `by`; or as many for each `group`, if there are `groups`.
+    """The `count` different rows with the largest `by`; for each `group`, if there are `groups`.
 
     Files are read one at a time, the most promising first, until none can add a row.
     """
@@ -32,8 +32,8 @@ def top(
         if peaks[number] <= floor:
             break
         rows = files[number].filter(by > floor).collect().filter(where)
-        best = pl.concat([best, rows]).sort(by, descending=True, maintain_order=True)
-        best = best.filter(place < count)
+        rows = pl.concat([best, rows]).unique(maintain_order=True)
+        best = rows.sort(by, descending=True, maintain_order=True).filter(place < count)
         if best.height == count * max(1, groups):
             floor = best.select(by.min()).item()
     return best

@@ -13,7 +13,7 @@ SCHEMA = {"group": pl.String, "value": pl.Int64, "wanted": pl.Boolean}
 def test_top_agrees_with_sorting_everything(files, grouped):
     frames = [pl.LazyFrame(rows, SCHEMA, orient="row") for rows in files]
     best = queries.top(frames, pl.col("value"), 3, pl.col("wanted"), 2 if grouped else 0)
-    wanted = [row for rows in files for row in rows if row[2] and row[1] is not None]
+    wanted = {row for rows in files for row in rows if row[2] and row[1] is not None}
     for groups in ("a", "b") if grouped else ("ab",):
         expected = sorted((value for group, value, _ in wanted if group in groups), reverse=True)
         assert [value for group, value, _ in best.rows() if group in groups] == expected[:3]
