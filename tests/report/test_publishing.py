@@ -59,12 +59,12 @@ def test_the_runs_that_it_reads_outlast_another_jobs_keep(build, feed, monkeypat
 
 def test_a_bucket_gives_the_same_tables_as_a_folder(build, feed, tmp_path, out):
     corpus, pages = feed("a b c", "a b d", "x y"), []
-    model = build("ngram_model", out=tmp_path / "models", corpus=corpus, order=2).path
     with s3_server(tmp_path) as env, patch.dict(os.environ, env):
         s3fs.S3FileSystem.clear_instance_cache()
         for root in (out, "s3://bucket/out"):
             build("ngram_counts", out=root, corpus=corpus, order=2, by="source")
-            build("score_text", out=root, corpus=corpus, model=model, with_text=True)
+            build("ngram_model", out=root, corpus=corpus, order=2)
+            build("score_text", out=root, corpus=corpus, model="feed", with_text=True)
             report = build("report", out=root)
             assert build("report", out=root).address == report.address
             pages.append(dom.page_of(report))
@@ -72,5 +72,5 @@ def test_a_bucket_gives_the_same_tables_as_a_folder(build, feed, tmp_path, out):
     local, remote = (
         [dom.rows(d) for d in p.findall(".//article/div[@class='grid']")] for p in pages
     )
-    assert len(local) == 3
+    assert len(local) == 4
     assert local == remote
