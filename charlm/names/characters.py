@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from charlm.names.alphabet import Encoded
 from charlm.lm.estimate import estimate
 from charlm.lm.model import ABSENT, NgramModel
+from charlm.names.alphabet import Encoded
 
 ORDER = 6
 MOST_REMEMBERED = 10_000_000

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from charlm.lm.model import NgramModel
 from charlm.names.characters import Remembered
 from charlm.names.predictor import Predictor, State
 from charlm.ngram.ids import BEGIN, END, NOTHING, UNKNOWN
-from charlm.lm.model import NgramModel
 
 NEVER_NEXT = [NOTHING, BEGIN, UNKNOWN]
 _CACHED_ROWS = 256

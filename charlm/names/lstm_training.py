@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
+from charlm.lm.model import NgramModel
 from charlm.names.alphabet import Encoded
 from charlm.names.epochs import Checkpoint
 from charlm.names.lstm import Lstm, Mixture
@@ -11,7 +12,6 @@ from charlm.names.lstm_network import Learner
 from charlm.names.predictor import nats_per_char, step_probabilities
 from charlm.names.settings import Settings, settings_for
 from charlm.ngram.ids import BEGIN, END, NOTHING
-from charlm.lm.model import NgramModel
 
 # A handful of validation names can favour anything, so neither model is ever left out.
 SHARES = np.linspace(0.3, 0.9, 13)
