@@ -45,10 +45,10 @@ def build(job: Job, options: Options) -> Run:
     reading = RowOptions.within(options) if options.model else RowOptions.parse()
     excluded = [_names_in(source, reading) for source in lists.values()]
     model = _model(job, options)
-    repeatable = options.seed is not None and not options.never_repeat
     seed = secrets.randbits(32) if options.seed is None else options.seed
     drawing = DrawOptions.within(options).model_copy(update={"seed": seed})
-    recipe = Recipe.of("names", drawing, reusable=repeatable, model=model, **lists)
+    reusable = options.seed is not None and not options.never_repeat
+    recipe = Recipe.of("names", drawing, named_by=1, reusable=reusable, model=model, **lists)
     if lists:
         recipe.parameters["exclude_reading"] = reading.model_dump(mode="json")
 

@@ -10,6 +10,7 @@ import polars as pl
 from charlm.names.alphabet import Alphabet
 from charlm.names.predictor import Predictor
 from charlm.names.shape import Shape
+from charlm.names.tables import HISTORY
 from charlm.names.walk import Walk
 from charlm.progress import log, progress
 from charlm.workers import Workers
@@ -42,28 +43,39 @@ class Session(Protocol):
     def checkpoint(self) -> Checkpoint: ...
 
 
-def run_epochs(
-    session: Session, epochs: int | None, alphabet: Alphabet, longest: int, seed: int
-) -> tuple[Checkpoint, pl.DataFrame]:
-    """Train for exactly `epochs`, or else keep the best checkpoint. Also returns the history."""
-    history, shown = [], -np.inf
-    rng, workers = np.random.default_rng(seed), Workers.local().here(1)
+class History:
+    """Records each epoch with a few sample names, and shows one every few seconds."""
+
+    def __init__(self, alphabet: Alphabet, longest: int, seed: int) -> None:
+        self.alphabet, self.shape = alphabet, Shape([], [], 1, longest)
+        self.rng, self.workers = np.random.default_rng(seed), Workers.local()
+        self.rows: list[tuple[int, float, float, list[str]]] = []
+        self.shown = -np.inf
+
+    def add(self, loss: float, now: Checkpoint) -> None:
+        walk = Walk(now.predictor, self.alphabet, self.shape, SAMPLE_TEMPERATURE)
+        samples = [
+            n for rows in walk.run(SAMPLES, self.rng, self.workers).names for n in rows["name"]
+        ]
+        self.rows.append((len(self.rows) + 1, loss, now.nats_per_char, samples))
+        if time.monotonic() - self.shown >= SECONDS_BETWEEN_LINES:
+            self.shown = time.monotonic()
+            losses = f"loss {loss:.3f}  validation {now.nats_per_char:.3f}"
+            log.info(f"epoch {len(self.rows):>3}  {losses}  {', '.join(samples)}")
+
+    def table(self) -> pl.DataFrame:
+        schema = {column.name: column.dtype for column in HISTORY.columns}
+        return pl.DataFrame(self.rows, schema, orient="row")
+
+
+def run_epochs(session: Session, epochs: int | None, history: History) -> Checkpoint:
+    """Train for exactly `epochs`, or else until progress ends, and keep the best checkpoint."""
     best, to_beat, deadline = None, np.inf, session.patience
     with progress("Training", epochs) as advance:
         for epoch in range(1, (epochs or session.most_epochs) + 1):
             loss, now = session.run_epoch(), session.checkpoint()
-            walk = Walk(now.predictor, alphabet, Shape([], [], 1, longest), SAMPLE_TEMPERATURE)
-            samples = [
-                name for rows in walk.run(SAMPLES, rng, workers).names for name in rows["name"]
-            ]
-            history.append((epoch, loss, now.nats_per_char, samples))
+            history.add(loss, now)
             advance(1)
-            if time.monotonic() - shown >= SECONDS_BETWEEN_LINES:
-                shown = time.monotonic()
-                log.info(
-                    f"epoch {epoch:>3}  loss {loss:.3f}  validation {now.nats_per_char:.3f}  "
-                    + ", ".join(samples)
-                )
             if epochs or best is None or now.nats_per_char < best.nats_per_char:
                 best = now
             if now.nats_per_char < to_beat:
@@ -71,9 +83,4 @@ def run_epochs(
             if not epochs and epoch >= deadline:
                 break
     assert best is not None
-    return best, pl.DataFrame(
-        history,
-        ["epoch", "loss", "validation_loss", "samples"],
-        orient="row",
-        schema_overrides={"samples": pl.List(pl.String)},
-    )
+    return best

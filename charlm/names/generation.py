@@ -74,7 +74,11 @@ class Order:
         harvest = walk.run(draws, self.rng, workers)
         self.draws += draws
         self.steps += harvest.steps + 1_000
-        self.rejected += harvest.lost
+        # With a suffix, a draw is a stem that can yield any number of names.
+        if not walk.shape.suffix:
+            self.rejected["max_length"] += harvest.too_long
+        elif not harvest.names:
+            self.rejected["ends_with"] += draws
         rows = pl.concat([pl.DataFrame(schema=_CANDIDATES), *harvest.names], rechunk=True)
         rows = rows.sort("arrival", maintain_order=True)
         rows = rows.with_columns(key=caseless(rows["name"]))
@@ -82,7 +86,7 @@ class Order:
             rows = sift(rows, self._new_names() | self.checks, self.rejected)
             self.rejected["duplicate"] += int(rows["draws"].sum()) - rows.height
             # Good and Turing: names that were drawn once tell how many are still to be found.
-            worth = (rows["draws"] == 1).sum()
+            worth = rows.filter(draws=1).height
         else:
             rows = self._each_draw(sift(rows, self.checks, self.rejected))
             worth = rows.height

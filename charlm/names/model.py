@@ -25,6 +25,7 @@ from charlm.store.run import Metrics
 from charlm.workers import Workers
 
 TEMPERATURES = {"lstm": 0.7, "window": 0.4}
+BYTES_PER_NAME = 250
 _SCORED_AT_ONCE = 20_000
 _CAPITALISED_AT_ONCE = 100_000
 
@@ -85,6 +86,7 @@ class NameModel:
         self, options: DrawOptions, avoided: Mapping[str, pl.Series], workers: Workers
     ) -> tuple[pl.DataFrame, Metrics]:
         """`avoided` holds names that must not appear, by the constraint that forbids them."""
+        workers.require(options.count * BYTES_PER_NAME, "This --count", "ask for fewer names")
         shape = Shape.of(options, self.alphabet, self.shortest, self.longest)
         usual = TEMPERATURES[self.architecture]
         temperature = usual if options.temperature is None else options.temperature

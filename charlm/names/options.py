@@ -50,6 +50,15 @@ class ArchitectureOptions(Options):
         int, Field(ge=1, le=20, description="Characters that the window model reads")
     ] = 4
 
+    @model_validator(mode="after")
+    def _window_is_used(self) -> Self:
+        if (
+            self.architecture != "window"
+            and self.window != type(self).model_fields["window"].default
+        ):
+            raise ValueError("--window has no effect on the lstm. Add --architecture window.")
+        return self
+
 
 class SequenceOptions(ListOptions, ArchitectureOptions):
     pass

@@ -9,7 +9,7 @@ from charlm.errors import InputError
 from charlm.names import window
 from charlm.names.alphabet import Alphabet, Encoded, fold
 from charlm.names.characters import kneser_ney
-from charlm.names.epochs import Checkpoint, Session, run_epochs
+from charlm.names.epochs import Checkpoint, History, Session, run_epochs
 from charlm.names.framework import keras
 from charlm.names.lstm_training import LstmSession
 from charlm.names.model import NameModel
@@ -80,8 +80,8 @@ class _Training:
         return window.count_openings(names, self.alphabet.symbols, self.options.window)
 
     def _run(self, session: Session) -> tuple[Checkpoint, pl.DataFrame]:
-        options = self.options
-        return run_epochs(session, options.epochs, self.alphabet, self.longest, options.seed)
+        history = History(self.alphabet, self.longest, self.options.seed)
+        return run_epochs(session, self.options.epochs, history), history.table()
 
     def _metrics(self, best: Checkpoint, history: pl.DataFrame) -> Metrics:
         baseline = self.baseline.log10_scores(self.validation.ids, self.validation.lengths)

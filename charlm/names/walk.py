@@ -5,54 +5,23 @@ characters, so each different prefix is computed once, and a billion draws that 
 than one. Nodes wait on a stack and are stepped a block at a time, which bounds the memory.
 """
 
-from collections import Counter
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
 
 from charlm.names.alphabet import Alphabet
-from charlm.names.predictor import Predictor, State, rows_of
+from charlm.names.nodes import Nodes, deal, pop
+from charlm.names.predictor import Predictor
 from charlm.names.shape import Shape
 from charlm.ngram.ids import END
-from charlm.sampling import draw, reshape
+from charlm.sampling import reshape
 from charlm.workers import Workers
 
 DRAWS_PER_BRANCH = 20_000
 """A walk is cut into 1, 2, 4 or 8 tasks by its size, not by the threads, so that results repeat."""
 COLDEST_JOIN = 0.5
 """A suffix is judged at no lower a temperature, or a rare one could follow nothing."""
-
-
-class Nodes(NamedTuple):
-    ids: np.ndarray
-    """[nodes, longest + 1], padded."""
-    length: np.ndarray
-    draws: np.ndarray
-    log10_prob: np.ndarray
-    state: State
-    """After the whole prefix; on the stack, still without its last character."""
-
-    def take(self, rows: np.ndarray | slice) -> "Nodes":
-        return Nodes(*rows_of(self[:4], rows), rows_of(self.state, rows))  # type: ignore[call-arg]
-
-    def extended(self, rows: np.ndarray, ids: np.ndarray, probabilities: np.ndarray) -> "Nodes":
-        """These rows, each followed by an id that has the given probability."""
-        nodes = self.take(rows)
-        nodes.ids[np.arange(len(rows)), nodes.length] = ids
-        return nodes._replace(
-            length=nodes.length + 1,
-            log10_prob=nodes.log10_prob + np.log10(probabilities[rows, ids]),
-        )
-
-
-def _joined(blocks: list[Nodes]) -> Nodes:
-    if len(blocks) == 1:
-        return blocks[0]
-    *columns, states = zip(*blocks, strict=True)
-    state = tuple(map(np.concatenate, zip(*states, strict=True)))
-    return Nodes(*map(np.concatenate, columns), state)  # type: ignore[call-arg]
 
 
 @dataclass
@@ -62,8 +31,8 @@ class Harvest:
     names: list[pl.DataFrame] = field(default_factory=list)
     """Different `name`s with their `log10_prob`, their `draws`, and the `arrival` of the first:
     sorting by it gives the order in which one draw after another would have found them."""
-    lost: Counter[str] = field(default_factory=Counter)
-    """Draws that came to nothing, by the constraint that they missed."""
+    too_long: int = 0
+    """Draws that had not ended by the greatest length."""
     steps: int = 0
 
 
@@ -82,42 +51,42 @@ class Walk:
         root = Nodes(ids, np.zeros(1, int), np.array([draws]), np.zeros(1), self.predictor.start(1))
         harvest = Harvest()
         nodes = self._expand(root, rng, harvest)
-        while 0 < len(nodes.draws) <= self.predictor.block:
+        while 0 < len(nodes) <= self.predictor.block:
             nodes = self._expand(self._advanced(nodes), rng, harvest)
         count = 2 ** int(np.clip(np.log2(draws / DRAWS_PER_BRANCH), 0, 3))
         branches = [nodes.take(slice(first, None, count)) for first in range(count)]
         for part in workers.stream(self._descend, zip(branches, rng.spawn(count), strict=True)):
             harvest.names += part.names
-            harvest.lost += part.lost
+            harvest.too_long += part.too_long
             harvest.steps += part.steps
         return harvest
 
     def _descend(self, branch: tuple[Nodes, np.random.Generator]) -> Harvest:
         stack, rng, harvest = [branch[0]], branch[1], Harvest()
-        while blocks := _pop(stack, self.predictor.block):
-            stack.append(self._expand(self._advanced(_joined(blocks)), rng, harvest))
+        while nodes := pop(stack, self.predictor.block):
+            stack.append(self._expand(self._advanced(nodes), rng, harvest))
         return harvest
 
     def _advanced(self, nodes: Nodes) -> Nodes:
-        last = nodes.ids[np.arange(len(nodes.ids)), nodes.length - 1].astype(np.int32)
-        return nodes._replace(state=self.predictor.advance(nodes.state, last))
+        last = nodes.ids[np.arange(len(nodes)), nodes.length - 1].astype(np.int32)
+        return replace(nodes, state=self.predictor.advance(nodes.state, last))
 
     def _expand(self, nodes: Nodes, rng: np.random.Generator, harvest: Harvest) -> Nodes:
         """Harvest the names that end here, and return the prefixes that go on."""
-        harvest.steps += len(nodes.draws)
+        harvest.steps += len(nodes)
         probabilities = self.predictor.distribution(nodes.state)
-        rows, ids, draws = _deal(nodes.draws, self._weights(nodes, probabilities), rng)
+        rows, ids, draws = deal(nodes.draws, self._weights(nodes, probabilities), rng)
         ends = ids == END
         if self.shape.suffix:
             self._append_suffix(nodes, probabilities, rng, harvest)
         elif ends.any():
-            ended = nodes._replace(state=()).take(rows[ends])._replace(draws=draws[ends])
+            ended = replace(replace(nodes, state=()).take(rows[ends]), draws=draws[ends])
             arrival = rng.exponential(1 / ended.draws)
             harvest.names.append(self._names(ended, probabilities[rows[ends], END], arrival))
         fits = nodes.length[rows] < self.shape.longest - len(self.shape.suffix)
-        harvest.lost["max_length"] += int(draws[~ends & ~fits].sum())
+        harvest.too_long += int(draws[~ends & ~fits].sum())
         going = ~ends & fits
-        return nodes.extended(rows[going], ids[going], probabilities)._replace(draws=draws[going])
+        return replace(nodes.extended(rows[going], ids[going], probabilities), draws=draws[going])
 
     def _weights(self, nodes: Nodes, probabilities: np.ndarray) -> np.ndarray:
         """What the draws follow: the prefix first, and no end until the name is long enough."""
@@ -141,7 +110,6 @@ class Walk:
             weights = reshape(probabilities.astype(float), max(self.temperature or 1, COLDEST_JOIN))
             arrival *= weights.sum(axis=1) / np.maximum(weights[:, following], 1e-200)
             rows = np.flatnonzero(arrival < 1)
-            harvest.lost["ends_with"] += int(nodes.draws.sum() - nodes.draws[rows].sum())
             if not len(rows):
                 return
             arrival = arrival[rows]
@@ -151,7 +119,7 @@ class Walk:
                 probabilities = self.predictor.distribution(nodes.state)
                 harvest.steps += len(rows)
         ended = nodes.take(rows)
-        ended = ended._replace(draws=np.minimum(ended.draws, 1 / (arrival + 1e-300)).astype(int))
+        ended = replace(ended, draws=np.minimum(ended.draws, 1 / (arrival + 1e-300)).astype(int))
         harvest.names.append(self._names(ended, probabilities[rows, END], arrival))
 
     def _names(self, ended: Nodes, end: np.ndarray, arrival: np.ndarray) -> pl.DataFrame:
@@ -163,34 +131,3 @@ class Walk:
                 "arrival": arrival,
             }
         )
-
-
-def _pop(stack: list[Nodes], count: int) -> list[Nodes]:
-    """Up to `count` nodes from the top."""
-    blocks = []
-    while stack and count:
-        top = stack.pop()
-        if len(top.draws) > count:
-            stack.append(top.take(slice(count, None)))
-            top = top.take(slice(count))
-        if len(top.draws):
-            blocks.append(top)
-            count -= len(top.draws)
-    return blocks
-
-
-def _deal(
-    draws: np.ndarray, weights: np.ndarray, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Share out each row's draws by its weights. Returns the rows, ids and draws that result."""
-    lone, shared = np.flatnonzero(draws == 1), np.flatnonzero(draws > 1)
-    chances = weights[shared].astype(np.float64)
-    chances /= np.maximum(chances.sum(axis=1, keepdims=True), 1e-300)
-    dealt = rng.multinomial(draws[shared], chances)
-    at, ids = np.nonzero(dealt)
-    counts = np.concatenate([np.ones(len(lone), int), dealt[at, ids]])
-    rows = np.concatenate([lone, shared[at]])
-    ids = np.concatenate([draw(weights[lone], rng), ids])
-    # Rounding, or a row that allows nothing, can leave draws on an id without weight.
-    possible = weights[rows, ids] > 0
-    return rows[possible], ids[possible], counts[possible]

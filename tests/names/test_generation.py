@@ -86,6 +86,7 @@ def test_greedy_takes_the_likeliest_character_each_time(model, temperature):
         ({"count": 5000, "max_length": 2}, {"max_length"}),
         ({"pattern": "^§"}, {"pattern"}),
         ({"pattern": "^§", "unfiltered": True}, {"pattern"}),
+        ({"pattern": "^§", "ends_with": "berg"}, {"pattern"}),
         ({"min_distance": 40}, {"min_distance"}),
         ({"temperature": 0}, {"known", "duplicate"}),
     ],
