@@ -2,13 +2,16 @@
 
 import gzip
 import json
+import re
 from functools import wraps
 
 import numpy as np
 import polars as pl
+import pyarrow as pa
 
 from benchmarks.harness import WORK
 from charlm.sources import TextOptions, read, resolve
+from charlm.text.segments import offsets_of
 
 PACKAGES = WORK / "packages"
 ASCII_TOKEN = r"\b[a-z0-9]+\b|[.]"
@@ -71,8 +74,15 @@ def english():
 
 @made_once("manuals.txt")
 def manuals():
-    """Manual pages in German, French, Polish, Russian and Ukrainian: repetitive, and not English."""
+    """Manual pages in German, French, Polish, Russian and Ukrainian, with their markup."""
     yield from texts("manpages-*", "usr/share/man/*/*/*.gz")
+
+
+@made_once("handbook.txt")
+def handbook():
+    """The Debian handbook in 26 languages, partly translated, so very repetitive."""
+    for page in texts("debian-handbook", "**/html/*/*.html"):
+        yield re.sub(r"<[^>]*>", "", page)
 
 
 @made_once("other.txt")
@@ -120,7 +130,8 @@ def tenfold():
         .value_counts()
         .sort("count", "word", descending=True)
     )
-    ranks = tokens.cast(pl.List(pl.Enum(ranked["word"]))).to_physical()
+    ranks = tokens.explode().cast(pl.Enum(ranked["word"])).to_physical()
+    offsets = offsets_of(tokens.list.len().to_numpy())
     band = np.log2(np.arange(ranked.height) + 4).astype(int)
     rng = np.random.default_rng(0)
     for variation in range(10):
@@ -128,7 +139,9 @@ def tenfold():
             pl.when(pl.col("count") <= 2).then(pl.col("word") + f"x{variation}").otherwise("word")
         )
         words = ranked.select(spelt).to_series().gather(np.lexsort((rng.random(len(band)), band)))
-        yield as_lines(ranks.cast(pl.List(pl.Enum(words))).cast(pl.List(pl.String)))
+        yield as_lines(
+            pl.Series(pa.LargeListArray.from_arrays(offsets, words.gather(ranks).to_arrow()))
+        )
 
 
 @made_once("{}-skewed.txt")

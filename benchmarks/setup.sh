@@ -8,7 +8,8 @@ cd "$work/packages"
 apt-get update -qq
 apt-get install -y -qq time
 for package in dict-gcide dict-wn dict-foldoc linux-doc-6.1 perl-doc python3.11-doc \
-  dict-freedict-eng-deu manpages-de manpages-fr manpages-pl manpages-ru manpages-uk; do
+  dict-freedict-eng-deu debian-handbook \
+  manpages-de manpages-fr manpages-pl manpages-ru manpages-uk; do
   if [ ! -d "$package" ]; then
     apt-get download -qq "$package"
     dpkg-deb --extract "$package"_*.deb "$package"

@@ -1,5 +1,16 @@
 """One module for each flow: its options, its steps, and what it publishes."""
 
+import gc
+import os
+import sys
+
+# Arrow's own allocator holds on to freed memory that NumPy could use, which adds a quarter.
+os.environ.setdefault(
+    "ARROW_DEFAULT_MEMORY_POOL", "jemalloc" if sys.platform == "linux" else "system"
+)
+# Importing makes objects that all stay, and the collector would walk them again and again.
+gc.set_threshold(100_000)
+
 FLOWS = {
     "tokenize_corpus": "Split a corpus into documents, segments and tokens",
     "ngram_counts": "Count a corpus's n-grams",

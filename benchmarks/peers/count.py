@@ -28,7 +28,8 @@ def duckdb(text, folder, memory=None):
 
     limits = {"memory_limit": memory, "temp_directory": str(folder / "spill")} if memory else {}
     sql = duckdb.connect(config=limits).execute
-    lines = f"read_csv('{text}', columns={{'l': 'text'}}, auto_detect=false, strict_mode=false, header=false, sep=chr(1), quote='', escape='')"
+    plain = "auto_detect=false, strict_mode=false, header=false, sep=chr(1), quote='', escape=''"
+    lines = f"read_csv('{text}', columns={{'l': 'text'}}, {plain})"
     sql(f"create table segments as select regexp_extract_all(lower(l), '{PATTERN}') t from {lines}")
     sql(f"copy segments to '{folder}/segments.parquet' (compression zstd)")
     for order in ORDERS:

@@ -5,9 +5,10 @@ import polars as pl
 
 from charlm.lm import tables
 from charlm.lm.arpa_reader import ArpaReader
+from charlm.lm.level import Level
 from charlm.lm.lexicon import SPELT
-from charlm.lm.model import find
 from charlm.lm.options import ImportOptions
+from charlm.lm.smoothing import starts_of
 from charlm.ngram.ids import BEGIN, NOTHING
 from charlm.progress import progress
 from charlm.sources import Source, open_text
@@ -62,26 +63,27 @@ def _weighted(orders: list[pl.DataFrame], words: int) -> tuple[list[dict[str, np
     probabilities[ids], backoffs[ids] = _figures(orders[0])
     probabilities[[NOTHING, BEGIN]] = 0
     columns, negative = [{"weight": probabilities, "backoff": backoffs}], 0
-    keys: list[np.ndarray] = []
+    levels: list[Level] = []
 
     def rows_of(rows: pl.DataFrame, names: list[str]) -> np.ndarray:
         found = rows[names[0]].to_numpy().astype(np.int64)
-        for level, name in zip(keys, names[1:], strict=False):
-            found = find(level, found * words + rows[name].to_numpy())
+        for level, name in zip(levels, names[1:], strict=True):
+            found = level.find(found, rows[name].to_numpy())
         return found
 
     for order, rows in enumerate(orders[1:], start=2):
         key = rows_of(rows, _words(order - 1)) * words + rows[f"w{order}"].to_numpy()
         rows = rows.with_columns(key=key).sort("key")
-        contexts, last = np.divmod(rows["key"].to_numpy(), words)
+        contexts, last = rows["key"].to_numpy() // words, rows[f"w{order}"].to_numpy()
         backed_off = backoffs[contexts] * probabilities[rows_of(rows, _words(order - 1, 2))]
-        columns[-1]["children"] = np.bincount(contexts, minlength=len(backoffs))
-        listed, backoffs = _figures(rows)
+        children = columns[-1]["children"] = np.bincount(contexts, minlength=len(backoffs))
+        listed, own_backoffs = _figures(rows)
         probabilities = np.where(np.isnan(listed), backed_off, listed)
         weights = probabilities - backed_off
         negative += int(np.count_nonzero(weights < -ROUNDING * probabilities))
+        levels.append(Level(last, weights, starts_of(children), backoffs))
+        backoffs = own_backoffs
         columns.append({"word": last, "weight": weights, "backoff": backoffs})
-        keys.append(rows["key"].to_numpy())
     del columns[-1]["backoff"]
     return columns, negative
 

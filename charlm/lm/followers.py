@@ -4,7 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
-from charlm.lm.model import ABSENT, Level, NgramModel
+from charlm.lm.level import ABSENT, Level
+from charlm.lm.model import NgramModel
 from charlm.lm.sampler import is_shown
 from charlm.ngram.ranking import largest
 
@@ -17,7 +18,7 @@ class Followers:
         self.model = model
         self._unigrams = model.levels[0].weights
         shown = np.flatnonzero(is_shown(np.arange(model.words)))
-        self._ranking = shown[np.argsort(-self._unigrams[shown], kind="stable")]
+        self._ranking = shown[np.argsort(-self._unigrams[shown], kind="stable")].astype(np.int32)
 
     def after(self, state: list[int], top: int | None) -> Candidates:
         """The `top` likeliest words that may be shown, best first; or all, in no particular order.
@@ -32,8 +33,8 @@ class Followers:
         if self.model.alpha is None:
             return self._interpolated(contexts, top)
         for level, row in reversed(contexts):
-            rows = slice(level.starts[row], level.starts[row + 1])
-            words = level.keys[rows] - row * self.model.words
+            rows = level.after(row)
+            words = level.words[rows]
             if (shown := is_shown(words)).any():
                 return _by_first(
                     words[shown], level.weights[rows][shown], level.firsts[rows][shown], top
@@ -53,8 +54,8 @@ class Followers:
         seen = np.zeros(0, np.int64)
         probabilities, backoff = np.zeros(0), 1.0
         for n, (level, row) in enumerate(contexts):
-            rows = slice(level.starts[row], level.starts[row + 1])
-            words = level.keys[rows] - row * self.model.words
+            rows = level.after(row)
+            words = level.words[rows]
             if n == 0:
                 seen, probabilities = words, self._unigrams.take(words)
             probabilities *= level.backoffs[row]

@@ -12,46 +12,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from charlm.ngram.grams import stable_order
+from charlm.lm.level import ABSENT, Level
 from charlm.ngram.ids import BEGIN, with_markers
 
-ABSENT = -1
-_WORTH_SORTING = 2000
 _SMALLEST = 1e-300
-
-
-@dataclass(frozen=True)
-class Level:
-    """The n-grams of one order. A context is a row one level down; a unigram's row is its id."""
-
-    keys: np.ndarray
-    """[n-grams] context × words + word, ascending."""
-    weights: np.ndarray
-    starts: np.ndarray
-    """[contexts + 1] Each context's first n-gram."""
-    backoffs: np.ndarray
-    """[contexts] 1 for a context that nothing follows."""
-    firsts: np.ndarray | None = None
-    """[n-grams] Where each first occurs in the corpus. Stupid backoff breaks ties by it."""
-
-
-def find(keys: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    """The row of each wanted key among a level's keys, or `ABSENT`."""
-    if not len(keys):
-        return np.full(len(wanted), ABSENT)
-    rows = search_sorted(keys, wanted)
-    rows[keys.take(rows, mode="clip") != wanted] = ABSENT
-    return rows
-
-
-def search_sorted(values: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    """`searchsorted` for numbers from 0 up. In order, each search finds its path in the cache."""
-    if min(len(wanted), len(values)) < _WORTH_SORTING:
-        return values.searchsorted(wanted)
-    order = stable_order((wanted * (2.0**30 / (wanted.max() + 1))).astype(np.int64))
-    rows = np.empty(len(wanted), np.int64)
-    rows[order] = values.searchsorted(wanted.take(order))
-    return rows
 
 
 @dataclass(frozen=True)
@@ -68,7 +32,7 @@ class NgramModel:
 
     @property
     def words(self) -> int:
-        return len(self.levels[0].keys)
+        return len(self.levels[0])
 
     def scores(self, ids: np.ndarray, lengths: np.ndarray) -> np.ndarray:
         """[tokens] The probability or score of each id after those before it in its segment."""
@@ -84,7 +48,7 @@ class NgramModel:
                 scores[at] *= level.backoffs.take(rows)
             possible = np.flatnonzero(matched.take(at) == order - 1)
             at = at.take(possible)
-            rows = find(level.keys, rows.take(possible) * self.words + ids.take(at))
+            rows = level.find(rows.take(possible), ids.take(at))
             found = np.flatnonzero(rows != ABSENT)
             at, rows = at.take(found), rows.take(found)
             matched[at] = order
@@ -115,7 +79,7 @@ class NgramModel:
         rows[0], alive = words, np.arange(len(words))
         for n, contexts in enumerate(state.T, start=1):
             alive = alive[contexts.take(alive) != ABSENT]
-            found = find(self.levels[n].keys, contexts.take(alive) * self.words + words.take(alive))
+            found = self.levels[n].find(contexts.take(alive), words.take(alive))
             rows[n, alive] = found
             alive = alive[found != ABSENT]
         return rows.T
@@ -147,6 +111,6 @@ class NgramModel:
             starts = level.starts[contexts[known]]
             sizes = level.starts[contexts[known] + 1] - starts
             rows = np.repeat(starts - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
-            words = level.keys[rows] % self.words
+            words = level.words[rows]
             probabilities[np.repeat(known, sizes), words] += level.weights[rows]
         return probabilities

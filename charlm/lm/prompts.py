@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 
 from charlm.errors import InputError
+from charlm.lm.level import ABSENT
 from charlm.lm.lexicon import as_scored
-from charlm.lm.model import ABSENT
 from charlm.lm.stored import TextModel
 from charlm.ngram.ids import BEGIN
 from charlm.sources import Source, open_text
@@ -42,9 +42,7 @@ def state_after(model: TextModel, ids: np.ndarray) -> list[int]:
     for length in range(1, min(len(state), len(words)) + 1):
         row = words[-length]
         for level, word in zip(ngrams.levels[1:], words[len(words) - length + 1 :], strict=False):
-            key = row * ngrams.words + word
-            row = int(level.keys.searchsorted(key))
-            if row == len(level.keys) or level.keys[row] != key:
+            if (row := level.find_one(row, word)) == ABSENT:
                 return state
         state[length - 1] = row
     return state

@@ -4,9 +4,12 @@ A draw picks an order by its share of the probability, then one of that context'
 weight. That is exact, and needs no pass over the vocabulary.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from charlm.lm.model import ABSENT, Level, NgramModel, search_sorted
+from charlm.lm.level import ABSENT, Level, last_at_most
+from charlm.lm.model import NgramModel
 from charlm.ngram.ids import END, FIRST_WORD
 
 
@@ -17,43 +20,45 @@ class Sampler:
 
     def _running_weight(self, level: Level) -> np.ndarray:
         """[n-grams + 1] Leaves out the words that are never shown, which renormalises the rest."""
-        model, totals = self.model, np.zeros(len(level.keys) + 1)
+        model, totals = self.model, np.zeros(len(level) + 1)
         unigram_counts = model.unigram_counts if level is model.levels[0] else None
         np.maximum(level.weights if unigram_counts is None else unigram_counts, 0, out=totals[1:])
-        totals[1:] *= is_shown(level.keys % model.words)
+        totals[1:] *= is_shown(level.words)
         return np.cumsum(totals, out=totals)
 
     def draw(self, state: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """One word for each row of a state."""
+        words = np.full(len(state), ABSENT, np.int32)
+        orders = list(zip(self.model.levels, self._totals, self._options(state), strict=True))
+        for level, totals, (samples, starts, stops, mass) in reversed(orders):
+            waiting = np.flatnonzero(words.take(samples) == ABSENT)
+            starts, stops = starts.take(waiting), stops.take(waiting)
+            targets = totals.take(starts) + rng.random(len(waiting)) * mass.take(waiting)
+            limits = totals.take(stops)
+            if level is self.model.levels[0]:
+                targets = np.minimum(targets, np.nextafter(limits, 0))
+            here = np.flatnonzero(targets < limits)
+            rows = last_at_most(totals, starts.take(here), stops.take(here), targets.take(here))
+            words[samples.take(waiting.take(here))] = level.words.take(rows)
+        return words
+
+    def _options(self, state: np.ndarray) -> Iterator[tuple[np.ndarray, ...]]:
+        """For each order, lowest first: the samples that know its context, the span of that
+        context's rows, and the probability mass of this order and those below it."""
         samples = np.arange(len(state))
         mass = np.full(len(state), self._totals[0][-1])
-        # For each order: the samples that know its context, where its weights begin, their sum,
-        # and the mass of this order and all below it.
-        orders = [(samples, np.zeros(len(state)), mass, mass)]
+        yield samples, np.zeros_like(samples), np.full_like(samples, self.model.words), mass
         for level, totals, contexts in zip(
             self.model.levels[1:], self._totals[1:], state.T, strict=True
         ):
             known = np.flatnonzero(contexts.take(samples) != ABSENT)
             samples = samples.take(known)
             rows = contexts.take(samples)
-            before = totals.take(level.starts.take(rows))
-            own = totals.take(level.starts[1:].take(rows)) - before
+            starts, stops = level.starts.take(rows), level.starts[1:].take(rows)
+            own = totals.take(stops) - totals.take(starts)
             backoffs = level.backoffs.take(rows) if self.model.alpha is None else own <= 0
             mass = own + backoffs * mass.take(known)
-            orders.append((samples, before, own, mass))
-
-        words = np.full(len(state), ABSENT)
-        for n, (samples, before, own, mass) in reversed(list(enumerate(orders))):
-            waiting = np.flatnonzero(words.take(samples) == ABSENT)
-            targets = rng.random(len(waiting)) * mass.take(waiting)
-            here = np.flatnonzero(targets < own.take(waiting))
-            chosen = waiting.take(here)
-            first, size = before.take(chosen), own.take(chosen)
-            # Rounding must not carry a draw over into the next context.
-            targets = np.minimum(first + targets.take(here), np.nextafter(first + size, 0))
-            rows = search_sorted(self._totals[n], np.nextafter(targets, np.inf)) - 1
-            words[samples.take(chosen)] = self.model.levels[n].keys.take(rows) % self.model.words
-        return words
+            yield samples, starts, stops, mass
 
 
 def is_shown(words: np.ndarray) -> np.ndarray:

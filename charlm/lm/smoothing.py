@@ -1,14 +1,14 @@
 """A model's stored columns -> its weights and backoffs."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from charlm.lm.model import Level, NgramModel
+from charlm.lm.level import Level
+from charlm.lm.model import NgramModel
 from charlm.ngram.ids import BEGIN, END, NOTHING
-from charlm.text.segments import offsets_of
 
 Stored = Callable[[int, str], Any]
 """An order's column by name, or None if it has no such column."""
@@ -40,16 +40,21 @@ def stupid_backoff(stored: Stored, order: int, alpha: float, each: Map = map) ->
 
 def imported(stored: Stored, order: int, each: Map = map) -> NgramModel:
     def level(n: int) -> Level:
-        children, words = stored(n - 1, "children"), len(lowest.keys)
-        keys = np.repeat(np.arange(len(children)) * words, children) + stored(n, "word")
-        return Level(keys, stored(n, "weight"), offsets_of(children), stored(n - 1, "backoff"))
+        starts = starts_of(stored(n - 1, "children"))
+        return Level(stored(n, "word"), stored(n, "weight"), starts, stored(n - 1, "backoff"))
 
-    lowest = unigram_level(stored(1, "weight"))
-    return NgramModel([lowest, *each(level, range(2, order + 1))])
+    return NgramModel([unigram_level(stored(1, "weight")), *each(level, range(2, order + 1))])
 
 
 def unigram_level(weights: np.ndarray, firsts: np.ndarray | None = None) -> Level:
-    return Level(np.arange(len(weights)), weights, np.array([0, len(weights)]), np.zeros(1), firsts)
+    ids = np.arange(len(weights), dtype=np.int32)
+    return Level(ids, weights, np.array([0, len(ids)]), np.zeros(1), firsts)
+
+
+def starts_of(children: np.ndarray) -> np.ndarray:
+    starts = np.zeros(len(children) + 1, np.int32 if children.sum() < 2**31 else np.int64)
+    starts[1:] = children
+    return np.cumsum(starts, out=starts, dtype=starts.dtype)
 
 
 def _longest_first(order: int) -> range:
@@ -58,35 +63,32 @@ def _longest_first(order: int) -> range:
 
 
 def _from_counts(stored: Stored, discounts: list[list[float]], order: int) -> Level:
-    children, pruned = stored(order - 1, "children"), stored(order - 1, "pruned")
-    words, counts, vocabulary = (
-        stored(order, "word"),
-        stored(order, "count"),
-        len(stored(1, "count")),
-    )
-    starts, discount = offsets_of(children), np.array([0, *discounts[order - 1]], float)
-    keys, weights, backoffs = (
-        np.empty(len(words), np.int64),
-        np.empty(len(words)),
-        np.ones(len(children)),
-    )
-    for contexts, rows in _blocks(starts):
-        size = contexts.stop - contexts.start
-        context = np.repeat(np.arange(size), children[contexts])
-        keys[rows] = (context + contexts.start) * vocabulary + words[rows]
+    starts, pruned = starts_of(stored(order - 1, "children")), stored(order - 1, "pruned")
+    counts, discount = stored(order, "count"), np.array([0, *discounts[order - 1]], float)
+    weights, backoffs = np.empty(len(counts)), np.ones(len(starts) - 1)
+    # Some contexts at a time, so that temporaries stay in the cache.
+    for first in range(0, len(backoffs), _CONTEXTS_IN_A_BLOCK):
+        bounds = starts[first : first + _CONTEXTS_IN_A_BLOCK + 1].astype(np.int64)
+        rows, bounds = slice(bounds[0], bounds[-1]), bounds - bounds[0]
+        followed = np.flatnonzero(bounds[1:] > bounds[:-1])
+        bounds = np.append(bounds.take(followed), bounds[-1])
         taken = discount.take(counts[rows], mode="clip")
-        # A pruned n-gram leaves its whole count to the shorter context.
-        lost = 0.0 if pruned is None else pruned[contexts].astype(float)
-        totals = np.bincount(context, counts[rows], size) + lost
-        weights[rows] = (counts[rows] - taken) / totals.take(context)
-        np.divide(
-            np.bincount(context, taken, size) + lost, totals, backoffs[contexts], where=totals > 0
-        )
-    return Level(keys, weights, starts, backoffs, stored(order, "first"))
+        totals, spare = _sums(counts[rows], bounds).astype(float), _sums(taken, bounds)
+        if pruned is not None:
+            # A pruned n-gram leaves its whole count to the shorter context.
+            lost = pruned[first:].take(followed)
+            totals, spare = totals + lost, spare + lost
+        backoffs[first:][followed] = spare / totals
+        context = np.zeros(len(taken), np.int64)
+        context[bounds[1:-1]] = 1
+        np.divide(counts[rows] - taken, totals.take(context.cumsum()), out=weights[rows])
+    return Level(stored(order, "word"), weights, starts, backoffs, stored(order, "first"))
 
 
-def _blocks(starts: np.ndarray) -> Iterator[tuple[slice, slice]]:
-    """Some contexts at a time, and their n-grams, so that temporaries stay in the cache."""
-    for first in range(0, len(starts) - 1, _CONTEXTS_IN_A_BLOCK):
-        last = min(first + _CONTEXTS_IN_A_BLOCK, len(starts) - 1)
-        yield slice(first, last), slice(starts[first], starts[last])
+def _sums(values: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    """Most spans hold one value, and `reduceat` is slow to start each."""
+    sums = values.take(bounds[:-1])
+    longer = np.flatnonzero(np.diff(bounds) > 1)
+    edges = np.stack([bounds.take(longer), bounds[1:].take(longer)], axis=1).ravel()
+    sums[longer] = np.add.reduceat(np.append(values, 0), edges)[::2]
+    return sums

@@ -17,12 +17,15 @@ def model_order(order: int) -> Table:
             Column(
                 "token", pl.String, "The token; row 0 is the empty context", only="in `order_1`"
             ),
-            Column("word", pl.Int32, "The last token's id", only="above `order_1`"),
+            Column(
+                "word", pl.Int32, "The last token's id", only="above `order_1`", never_null=True
+            ),
             Column(
                 "count",
                 pl.Int64,
                 "Kneser-Ney's adjusted count, or the plain one; in row 0, that of pruned words",
                 only="unless imported",
+                never_null=True,
                 repeats=True,
             ),
             Column(
@@ -30,6 +33,7 @@ def model_order(order: int) -> Table:
                 pl.Int32,
                 "Rows of the next order that continue it",
                 only="below the top order",
+                never_null=True,
                 repeats=True,
             ),
             Column(

@@ -69,7 +69,7 @@ def map_ranges(
     step = max(1, size // (16 * len(streams)), tokens // 4_000_000)
     spill = partial(_spill, layout, fitting, step, scratch, workers.here())
     spilled = workers.map("Sorting", spill, list(enumerate(streams)))
-    ranges = list(_ranges([spill for spills in spilled for spill in spills], size))
+    ranges = list(_ranges([spill for spills in spilled for spill in spills], size, workers.threads))
 
     largest = max(part.rows for part in ranges)
     workers.require(
@@ -131,11 +131,14 @@ def _with_documents_resolved(windows: Windows, layout: Layout) -> Windows:
     return Windows(keys, windows.counts)
 
 
-def _ranges(spills: list[_Spill], size: int) -> Iterator[_Range]:
+def _ranges(spills: list[_Spill], size: int, threads: int) -> Iterator[_Range]:
     heads, notes = np.unique(np.concatenate([spill.heads for spill in spills]), return_counts=True)
     step = spills[0].step
     before = (np.cumsum(notes) - notes) * step
-    size = -(-notes.sum() * step // -(-notes.sum() * step // size))
+    rows = int(notes.sum()) * step
+    if rows > size:
+        # As many ranges for each thread, so that none is left working alone.
+        size = math.ceil(rows / threads / math.ceil(rows / threads / size))
     # A pair that fills half a range gets one to itself, so that no range is larger than it must be.
     heavy = heads[notes * step > size // 2]
     evenly = heads[np.flatnonzero(np.diff(before // size)) + 1]

@@ -8,9 +8,9 @@ GROUP = Column("group", pl.String, "The value of `--by`", only="with `--by`", re
 
 
 def word_columns(order: int) -> list[Column]:
+    text = "The n-gram's tokens, one in each column"
     return [
-        Column(f"w{n}", pl.String, "The n-gram's tokens, one in each column", sorts=n == 1)
-        for n in range(1, order + 1)
+        Column(f"w{n}", pl.String, text, never_null=True, sorts=n == 1) for n in range(1, order + 1)
     ]
 
 
@@ -21,7 +21,7 @@ def ngrams(order: int) -> Table:
         (
             *word_columns(order),
             GROUP,
-            Column("count", pl.Int64, "How often it occurs", repeats=True),
+            Column("count", pl.Int64, "How often it occurs", repeats=True, never_null=True),
             Column(
                 "documents",
                 pl.Int64,

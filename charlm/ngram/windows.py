@@ -11,7 +11,7 @@ import polars as pl
 
 from charlm.ngram.keys import Layout, from_polars, to_polars
 
-BLOCK = 1 << 15
+BLOCK = 1 << 16
 """Rows that pass through NumPy together, so that its temporaries stay in the cache."""
 
 

@@ -75,7 +75,13 @@ class Draft:
 def _conform(table: Table, columns: Columns) -> pa.Table:
     given = columns.to_dict() if isinstance(columns, pl.DataFrame) else columns
     schema = table.schema(list(given))
-    return pa.table({name: _as_declared(given[name], dtype) for name, dtype in schema.items()})
+    arrays = {name: _as_declared(given[name], dtype) for name, dtype in schema.items()}
+    fields = [
+        pa.field(c.name, arrays[c.name].type, not c.never_null)
+        for c in table.columns
+        if c.name in arrays
+    ]
+    return pa.table(arrays, pa.schema(fields))
 
 
 def _as_declared(values: object, dtype: DataType) -> pa.Array:

@@ -19,6 +19,8 @@ class Column:
     """It has few different values, so Parquet should keep a dictionary of them."""
     ascending: bool = False
     """Its integers mostly rise by little, so Parquet should keep their differences."""
+    never_null: bool = False
+    """Parquet may leave out which values are null, which speeds up a large table."""
     sorts: bool = False
     """Readers filter or sort by it, so Parquet should keep each file's least and greatest."""
 

@@ -67,7 +67,7 @@ class Workspace:
 
     def use(self, path: Path) -> None:
         """Keep others from deleting a run or a dead job's shards. The caller holds the lock."""
-        if path.is_relative_to(self.root):
+        if is_remote(path) == is_remote(self.root) and path.is_relative_to(self.root):
             self._using.append(path.relative_to(self.root).as_posix())
             write_whole(self.path / "using.json", json.dumps(self._using).encode())
 

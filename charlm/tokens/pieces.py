@@ -20,7 +20,7 @@ from charlm.workers import Workers
 
 Result = TypeVar("Result")
 
-PIECE_BYTES = 2 << 20
+PIECE_BYTES = 1 << 20
 LARGEST_LOAD_BYTES = 8 << 20
 MOST_PIECES_IN_A_LOAD = 2000
 DROP_REASONS = ("skipped_files", "bad_files", "bad_rows", "missing_text", "unwrapped_files")
@@ -88,15 +88,14 @@ def _map_here(
 ) -> list[Result]:
     def checked_size(piece: Piece) -> int:
         size = int(piece.batch.rows.estimated_size())
-        if size > 2 * PIECE_BYTES:
+        if size > 4 * PIECE_BYTES:
             source = piece.batch.rows["source"][0]
             workers.require(size * expansion, f"A very long document in {source}")
         return size
 
     total = sum(file.size for file in files)
-    size = min(
-        LARGEST_LOAD_BYTES, workers.share // expansion, max(PIECE_BYTES, total // workers.threads)
-    )
+    evenly = max(PIECE_BYTES, total // (2 * workers.threads))
+    size = min(LARGEST_LOAD_BYTES, workers.share // expansion, evenly)
     pieces = (p for p in _pieces(files, options, advance) if (p.file, p.number) not in done)
     return list(workers.stream(task, packed(pieces, checked_size, size)))
 

@@ -1,5 +1,6 @@
 """A flow as a command: arguments in, a summary and an exit status out."""
 
+import gc
 import os
 import signal
 import sys
@@ -33,6 +34,7 @@ def main(definition: Definition[Any]) -> None:
     except KeyboardInterrupt:
         _fail("Interrupted.", status=1)
     print(result.run.manifest.to_json() if as_json else summary(result))
+    gc.freeze()  # Spares the interpreter a last collection of everything.
 
 
 def _run(definition: Definition[Any], options: JobOptions, orchestrated: bool) -> Result:

@@ -1,0 +1,125 @@
+"""Estimating and scoring beside KenLM, with a check that the answers agree."""
+
+import math
+import re
+
+from benchmarks import inputs
+from benchmarks.harness import (
+    OUT,
+    WORK,
+    clear,
+    flow,
+    measure,
+    peer,
+    row,
+    side_by_side,
+    size_of,
+    table,
+    times,
+)
+
+KENLM = WORK / "kenlm" / "bin"
+ARPA, BINARY = WORK / "kenlm.arpa", WORK / "kenlm.bin"
+
+
+def lmplz(text, *options, memory="2G"):
+    return [KENLM / "lmplz", "--text", text, "--arpa", ARPA, "-S", memory, "-T", WORK, *options]
+
+
+def estimating(text, *options):
+    return flow("ngram_model", "--corpus", text, "--tokenizer", "whitespace", *options)
+
+
+def agreement():
+    table(
+        "Agreement with lmplz",
+        "Order",
+        "`--prune`",
+        "N-grams",
+        "Perplexity",
+        "Relative difference",
+        "Imported",
+    )
+    training, unseen = inputs.tokenized(inputs.brown()), inputs.tokenized(inputs.manuals())
+    for order in range(2, 7):
+        for prune in ([0], [0, 1, 2][:order]):
+            clear()
+            measure(lmplz(training, "-o", order, "--prune", *prune))
+            query = measure([KENLM / "query", "-v", "summary", ARPA], stdin=unseen)
+            theirs = float(re.search(r"including OOVs:\s*(\S+)", query.stdout)[1])
+            ours = measure(
+                estimating(training, "--order", order, "--prune", *prune, "--dataset", "ours")
+            )
+            read = measure(flow("ngram_model", "--from-arpa", ARPA, "--dataset", "read"))
+            ngrams = ours.manifest["metrics"]["ngrams"]
+            assert ngrams == read.manifest["metrics"]["ngrams"]
+            scored = [
+                measure(flow("score_text", "--model", name, "--corpus", unseen))
+                for name in ("ours", "read")
+            ]
+            found = [timing.manifest["metrics"]["perplexity"] for timing in scored]
+            assert all(math.isclose(perplexity, theirs, rel_tol=1e-4) for perplexity in found)
+            differences = (f"{abs(perplexity / theirs - 1):.0e}" for perplexity in found)
+            row(
+                order,
+                " ".join(map(str, prune)),
+                f"{sum(ngrams):,}, equal",
+                f"{theirs:.2f}",
+                *differences,
+            )
+
+
+def estimation():
+    table(
+        "Estimating, order 5",
+        "Text",
+        "charlm",
+        "With `--arpa`",
+        "lmplz",
+        "Against lmplz",
+        "With `--arpa`",
+    )
+    for text in (inputs.brown(), inputs.manuals(), inputs.other(), inputs.english()):
+        tokens = inputs.tokenized(text)
+        commands = (
+            lmplz(tokens, "-o", 5, "--discount_fallback"),
+            estimating(tokens, "--arpa"),
+            estimating(tokens),
+        )
+        theirs, with_arpa, ours = side_by_side(*commands, before=clear)
+        row(text.stem, ours, with_arpa, theirs, times(theirs, ours), times(theirs, with_arpa))
+
+
+def scoring():
+    table(
+        "Scoring ten million tokens under the English model",
+        "From",
+        "charlm",
+        "KenLM",
+        "Against KenLM",
+    )
+    raw, ready = inputs.other(), inputs.tokenized(inputs.other())
+    measure([KENLM / "build_binary", "probing", ARPA, BINARY])
+    measure(flow("ngram_model", "--corpus", inputs.english(), "--tokenizer", "ascii"))
+    ours, theirs = side_by_side(
+        flow("score_text", "--model", "english", "--corpus", raw, "--force"),
+        peer("score", BINARY, raw, WORK / "kenlm.parquet"),
+    )
+    row("Raw text, beside the Python module", ours, theirs, times(theirs, ours))
+    ours, theirs = side_by_side(
+        flow("score_text", "--model", "english-tokens", "--corpus", ready, "--force"),
+        lambda: measure([KENLM / "query", "-v", "summary", BINARY], stdin=ready),
+    )
+    row("Ready tokens, beside `query`, which writes no table", ours, theirs, times(theirs, ours))
+    sizes = size_of(OUT / "model/english/current/"), size_of(BINARY)
+    row(
+        "The model on disk",
+        *(f"{size / 1e6:.0f} MB" for size in sizes),
+        f"{sizes[1] / sizes[0]:.1f}x",
+    )
+
+
+def main():
+    agreement()
+    estimation()
+    scoring()

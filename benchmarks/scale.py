@@ -1,0 +1,139 @@
+"""Memory budgets, ten times the text, and runs that add to a folder."""
+
+import shutil
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+
+import polars as pl
+
+from benchmarks import inputs
+from benchmarks.counts import counting
+from benchmarks.harness import (
+    OUT,
+    clear,
+    flow,
+    measure,
+    peer,
+    row,
+    side_by_side,
+    size_of,
+    table,
+    times,
+)
+from benchmarks.models import ARPA, estimating, lmplz
+from charlm.store.dataset import find_run
+
+
+def digest(kind, dataset):
+    """Stands for a run's rows and their order."""
+    run = find_run(kind, dataset, OUT)
+    numbered = (run.scan(name).with_row_index() for name in run.manifest.tables)
+    return [
+        rows.select(pl.struct(pl.all()).hash().bitwise_xor()).collect().item() for rows in numbered
+    ]
+
+
+def once(command):
+    return side_by_side(command, before=clear, runs=1)[0]
+
+
+def tenfold():
+    table(
+        "Ten times the text, under `--memory 2GB`",
+        "Job",
+        "15 million",
+        "150 million",
+        "Growth",
+        "Peer at 2 GB",
+        "Against it",
+    )
+    small, large = inputs.tokenized(inputs.english()), inputs.tenfold()
+    peers = {
+        counting: peer("count", "duckdb", large, OUT / "duckdb", "2GB"),
+        estimating: lmplz(large, "-o", 5, memory="2000000000b"),
+    }
+    for job, theirs in peers.items():
+        (before,) = side_by_side(job(small, "--memory", "2GB"), before=clear)
+        after, beside = once(job(large, "--memory", "2GB")), once(theirs)
+        row(job.__name__, before, after, times(after, before), beside, times(beside, after))
+    ARPA.unlink()
+
+
+def budgets():
+    table("Budgets", "Input", "`--memory`", "Counts", "Model", "Rows as with the default budget")
+    tokens = inputs.tokenized(inputs.english())
+    for name, corpus, memory, compare in [
+        ("15 million tokens", tokens, "400MB", True),
+        ("15 million tokens", tokens, "600MB", True),
+        ("The same, a third of them `the`", inputs.skewed(tokens), "600MB", True),
+        ("The same in 100,000 files", inputs.small_files(100_000), "600MB", True),
+        ("150 million, a third of them `the`", inputs.skewed(inputs.tenfold()), "2GB", False),
+    ]:
+        timings = []
+        for job, kind in ((counting, "counts"), (estimating, "model")):
+            timings.append(once(job(corpus, "--dataset", "small", "--memory", memory)))
+            if compare:
+                shutil.rmtree(OUT / "tokens")
+                measure(job(corpus, "--dataset", "large"))
+                assert digest(kind, "small") == digest(kind, "large")
+        row(name, memory, *timings, "yes" if compare else "not compared")
+
+
+def scoring():
+    table("Scoring under `--memory 600MB`, with Brown's model", "Tokens", "Time and memory")
+    clear()
+    measure(flow("ngram_model", "--corpus", "brown", "--tokenizer", "ascii"))
+    for corpus in (inputs.english(), inputs.tenfold()):
+        timing = measure(
+            flow("score_text", "--model", "brown", "--corpus", corpus, "--memory", "600MB")
+        )
+        row(f"{timing.manifest['metrics']['tokens']:,}", timing)
+
+
+def incremental():
+    table("After 1% more files", "Flow", "Afresh", "Again", "Files tokenized", "Time saved")
+    files = sorted(inputs.small_files(1000).rglob("*.txt"))
+    for name, kind in (("tokenize_corpus", "tokens"), ("ngram_counts", "counts")):
+        clear()
+        folder = OUT / "growing"
+        folder.mkdir(parents=True)
+        for added in (set(files) - set(files[50::100]), files[50::100]):
+            for file in added:
+                shutil.copy(file, folder)
+            again = measure(flow(name, "--corpus", folder))
+        read, rows = (
+            find_run("tokens", "growing", OUT).manifest.metrics["tokenized_files"],
+            digest(kind, "growing"),
+        )
+        clear("tokens", "counts")
+        afresh = measure(flow(name, "--corpus", folder))
+        assert rows == digest(kind, "growing")
+        row(
+            f"`{name}`",
+            afresh,
+            again,
+            f"{read} of {len(files):,}",
+            f"{1 - again.seconds / afresh.seconds:.0%}",
+        )
+
+
+def volumes():
+    table("Bytes for each token", "Tokens", "Job", "Shuffled", "Stored", "Its `tokens` run")
+    for corpus in (inputs.tokenized(inputs.english()), inputs.tenfold()):
+        for job in (counting, estimating):
+            clear()
+            with ThreadPoolExecutor(1) as pool:
+                running, spilled = pool.submit(measure, job(corpus)), {}
+                while not wait([running], 0.1).done:
+                    with suppress(FileNotFoundError):
+                        spilled |= {file: file.stat().st_size for file in OUT.rglob("*.windows")}
+            manifest = running.result().manifest
+            sizes = sum(spilled.values()), size_of(OUT / manifest["kind"]), size_of(OUT / "tokens")
+            tokens = manifest["metrics"]["tokens"]
+            row(f"{tokens:,}", job.__name__, *(f"{size / tokens:.1f}" for size in sizes))
+
+
+def main():
+    for section in (budgets, scoring, incremental, volumes, tenfold):
+        section()
+    clear()
