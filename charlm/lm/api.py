@@ -23,7 +23,8 @@ class LanguageModel:
 
     def __init__(self, model: TextModel) -> None:
         self._model, self._generator = model, Generator(model)
-        self._followers = self._generator.followers
+        # Prepared now, so that the first call is as quick as the rest.
+        self._followers, self._ids = self._generator.followers, model.lexicon.ids
 
     @property
     def order(self) -> int:
@@ -38,14 +39,14 @@ class LanguageModel:
         """Of one token, `</s>` or `<unk>` after a context. Under stupid backoff, its score."""
         before, ids = context_ids(self._model, [context, word])
         if word in SPECIAL_WORDS[BEGIN:]:
-            ids = np.array([SPECIAL_WORDS.index(word)])
+            ids = [self._ids[word]]
         elif len(ids) != 1:
             raise InputError(
                 f"{word!r} is {len(ids)} tokens to this model. Give one, or use score."
             )
         state = np.array([state_after(self._model, before)], np.int64)
         known = np.array([len(before) + self._model.marked])
-        return float(self._model.ngrams.step(state, ids, known)[1][0])
+        return float(self._model.ngrams.step(state, np.array(ids), known)[1][0])
 
     def next_tokens(self, context: str = "", top: int = 10) -> list[tuple[str, float]]:
         """The likeliest next tokens with their probabilities, best first. `</s>` is the end.

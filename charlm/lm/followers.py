@@ -7,6 +7,7 @@ import numpy as np
 from charlm.lm.level import ABSENT, Level
 from charlm.lm.model import NgramModel
 from charlm.lm.sampler import is_shown
+from charlm.ngram.ids import FIRST_WORD
 from charlm.ngram.ranking import largest
 
 Candidates = tuple[np.ndarray, np.ndarray]
@@ -17,7 +18,7 @@ class Followers:
     def __init__(self, model: NgramModel) -> None:
         self.model = model
         self._unigrams = model.levels[0].weights
-        shown = np.flatnonzero(is_shown(np.arange(model.words)))
+        self._shown = shown = np.flatnonzero(is_shown(np.arange(model.words)))
         self._ranking = shown[np.argsort(-self._unigrams[shown], kind="stable")].astype(np.int32)
 
     def after(self, state: list[int], top: int | None) -> Candidates:
@@ -61,19 +62,21 @@ class Followers:
             probabilities *= level.backoffs[row]
             probabilities[seen.searchsorted(words) if n else slice(None)] += level.weights[rows]
             backoff *= level.backoffs[row]
+        if top is None:
+            everything = self._unigrams * backoff
+            everything[seen] = probabilities
+            return self._shown, everything.take(self._shown)
         others = self._ranking[:top]
         if len(seen):
-            others = (
-                others[seen.take(seen.searchsorted(others), mode="clip") != others]
-                if top
-                else np.setdiff1d(others, seen, True)
-            )
-        shown = is_shown(seen)
-        words = np.concatenate([seen[shown], others])
-        probabilities = np.concatenate(
-            [probabilities[shown], self._unigrams.take(others) * backoff]
-        )
-        best = slice(None) if top is None else largest(probabilities, top)
+            others = others[seen.take(seen.searchsorted(others), mode="clip") != others]
+        # The special ids are the lowest, so they come first.
+        special = seen[:FIRST_WORD]
+        probabilities[: len(special)] *= is_shown(special)
+        best = largest(probabilities, top)
+        best = best[probabilities[best] > 0]
+        words = np.concatenate([seen[best], others])
+        probabilities = np.concatenate([probabilities[best], self._unigrams.take(others) * backoff])
+        best = largest(probabilities, top)
         return words[best], probabilities[best]
 
 

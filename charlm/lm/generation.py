@@ -1,5 +1,6 @@
 """A model and prompts -> samples, all advancing together, one token a step."""
 
+import math
 from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache, partial
 
@@ -22,8 +23,7 @@ from charlm.workers import Workers
 
 Draw = Callable[[np.ndarray, np.random.Generator], np.ndarray]
 
-# Fixed, because each block has its own random numbers and the rows must not depend on the machine.
-TOKENS_IN_A_BLOCK = 1_000_000
+TOKENS_IN_A_BLOCK = 2_000_000
 REMEMBERED_WORDS = 2_000_000
 
 
@@ -52,7 +52,8 @@ class Generator:
         known = np.array([len(ids) + self.model.marked for ids in contexts])
         plain = options.temperature == 1 and options.top_k is None
         draw = self._sampler.draw if plain else partial(_draw_reshaped, self._reshaped(options))
-        total, size = len(prompts) * options.count, max(1, TOKENS_IN_A_BLOCK // options.max_tokens)
+        total = len(prompts) * options.count
+        size = _block_size(total, options.max_tokens)
         seeds = np.random.SeedSequence(options.seed)
 
         def block(first: int) -> pl.DataFrame:
@@ -102,6 +103,12 @@ class Generator:
             return words, running / running[-1]
 
         return choices
+
+
+def _block_size(samples: int, max_tokens: int) -> int:
+    """Each block has its own random numbers, so its size must not depend on the machine."""
+    blocks = math.ceil(samples * max_tokens / TOKENS_IN_A_BLOCK)
+    return math.ceil(samples / (blocks + blocks % 2 if blocks > 1 else 1))
 
 
 def _draw_reshaped(

@@ -11,7 +11,7 @@ _BLOCK = 1 << 16
 
 @dataclass(frozen=True)
 class Level:
-    """N-grams by context, then word. A context is a row one level down; a unigram's row is its id."""
+    """Sorted by context, then word. A context is a row one level down; a unigram's is its id."""
 
     words: np.ndarray
     """[n-grams] The last word of each."""
@@ -58,7 +58,7 @@ class Level:
 def last_at_most(
     values: np.ndarray, starts: np.ndarray, stops: np.ndarray, wanted: np.ndarray
 ) -> np.ndarray:
-    """In each ascending span of `values`, the last row not above the wanted value, or else its first.
+    """In each ascending span of `values`, the last row not above the wanted value, or the first.
 
     All searches halve their spans together, so their reads overlap and no branch is mispredicted.
     """

@@ -1,6 +1,7 @@
 """A model's words and their ids: the special ones, then the others in byte order."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -28,13 +29,26 @@ class Lexicon:
     def __len__(self) -> int:
         return len(self.tokens)
 
+    @cached_property
+    def ids(self) -> dict[str, int]:
+        """For a few tokens at a time, where a query would cost more than the search."""
+        return dict(zip(self.tokens, range(len(self)), strict=True))
+
     def find(self, tokens: pl.Series) -> np.ndarray:
         """Each token's id, or `OOV`."""
-        places = self._words.search_sorted(tokens, side="left").to_numpy().astype(np.int32)
-        ids = np.minimum(places + FIRST_WORD, len(self) - 1)
-        ids[(self.tokens.gather(ids) != tokens).to_numpy()] = OOV
-        ids[(tokens == SPECIAL_WORDS[UNKNOWN]).to_numpy()] = UNKNOWN
-        return ids
+        token = pl.first()
+        place = pl.lit(self._words).search_sorted(token, side="left").cast(pl.Int32)
+        near = (place + FIRST_WORD).clip(upper_bound=len(self) - 1)
+        known = pl.when(pl.lit(self.tokens).gather(near) == token).then(near)
+        found = known.when(token == SPECIAL_WORDS[UNKNOWN]).then(UNKNOWN).otherwise(OOV)
+        return (
+            tokens.to_frame()
+            .lazy()
+            .select(found)
+            .collect(engine="in-memory")
+            .to_series()
+            .to_numpy()
+        )
 
 
 def listed_words(source: Source, options: CorpusOptions) -> pl.Series:

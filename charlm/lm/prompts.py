@@ -1,13 +1,11 @@
 """Prompts -> the states that a model continues from."""
 
-import numpy as np
 import polars as pl
 
 from charlm.errors import InputError
 from charlm.lm.level import ABSENT
-from charlm.lm.lexicon import as_scored
 from charlm.lm.stored import TextModel
-from charlm.ngram.ids import BEGIN
+from charlm.ngram.ids import BEGIN, UNKNOWN
 from charlm.sources import Source, open_text
 from charlm.text import sentences
 from charlm.text.segments import as_texts
@@ -22,22 +20,22 @@ def listed_prompts(source: Source, encoding: str) -> list[str]:
     return prompts
 
 
-def context_ids(model: TextModel, prompts: list[str]) -> list[np.ndarray]:
+def context_ids(model: TextModel, prompts: list[str]) -> list[list[int]]:
     """The ids of each prompt's last segment."""
     options, texts = model.options, as_texts(prompts)
     if options.segment == "sentence":
         texts = sentences.one_on_each_line(texts)
     if options.segment in ("line", "sentence"):
         texts = pl.Series([text.rstrip("\n").rpartition("\n")[2] for text in texts])
-    lists = [[t for t in tokens if t not in MARKERS] for tokens in split(texts, options).to_list()]
-    found = model.lexicon.find(pl.Series([t for tokens in lists for t in tokens], dtype=pl.String))
-    return np.split(as_scored(found), np.cumsum([len(tokens) for tokens in lists[:-1]], dtype=int))
+    ids = model.lexicon.ids
+    lists = split(texts, options).to_list()
+    return [[ids.get(t, UNKNOWN) for t in tokens if t not in MARKERS] for tokens in lists]
 
 
-def state_after(model: TextModel, ids: np.ndarray) -> list[int]:
+def state_after(model: TextModel, ids: list[int]) -> list[int]:
     """One row of a state. In plain Python, which for a single context is far quicker."""
     ngrams = model.ngrams
-    words = [*([BEGIN] if model.marked else []), *ids[-ngrams.order :].tolist()]
+    words = [*([BEGIN] if model.marked else []), *ids[-ngrams.order :]]
     state = [ABSENT] * (ngrams.order - 1)
     for length in range(1, min(len(state), len(words)) + 1):
         row = words[-length]

@@ -12,6 +12,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from charlm.errors import InputError
 from charlm.text import sentences, tokenizers
 from charlm.text.options import TokenOptions
 
@@ -46,11 +47,15 @@ def offsets_of(lengths: np.ndarray) -> np.ndarray:
 
 def as_texts(texts: object) -> pl.Series:
     """One string, or any collection of them, as documents with plain line ends."""
-    if not isinstance(texts, pl.Series):
-        items = [texts] if isinstance(texts, str) else list(texts)  # type: ignore[call-overload]
-        # pandas marks a missing string with NaN.
-        texts = pl.Series([None if item != item else item for item in items], dtype=pl.String)
-    return texts.cast(pl.String).str.replace_all(r"\r\n?", "\n")
+    if isinstance(texts, pl.Series):
+        return texts.cast(pl.String).str.replace_all(r"\r\n?", "\n")
+    items = [texts] if isinstance(texts, str) else list(texts)  # type: ignore[call-overload]
+    # pandas marks a missing string with NaN or NA.
+    strings = [item if isinstance(item, str) else None for item in items]
+    if any(isinstance(item, list | tuple | bytes | int) for item in items):
+        raise InputError("Give each text as one string.")
+    series = pl.Series(strings, dtype=pl.String)
+    return as_texts(series) if any("\r" in text for text in strings if text) else series
 
 
 def in_batches(texts: pl.Series) -> list[pl.Series]:

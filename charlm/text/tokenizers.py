@@ -12,6 +12,7 @@ UNSPACED = (
     r"\p{Tibetan}\p{Tai_Le}\p{New_Tai_Lue}\p{Tai_Tham}\p{Tai_Viet}\p{Javanese}\p{Balinese}"
 )
 _RUN = rf"[\p{{L}}\p{{M}}\p{{N}}--{UNSPACED}]+"
+_FEW = 8
 _PATTERNS = {
     "words": rf"{_RUN}(?:'{_RUN})*|[\p{{P}}\p{{S}}{UNSPACED}]\p{{M}}*",
     "ascii": r"\b[a-zA-Z0-9]+\b|[.]",
@@ -22,20 +23,28 @@ _PATTERNS = {
 
 def split(texts: pl.Series, options: TokenOptions) -> pl.Series:
     """The list of tokens in each text."""
-    return normalised(texts, options).str.extract_all(_PATTERNS[options.tokenizer])
+    return _apply(texts, options, _PATTERNS[options.tokenizer])
 
 
 def normalised(texts: pl.Series, options: TokenOptions) -> pl.Series:
     """Text spelt as the tokenizer spells its tokens."""
+    return _apply(texts, options, None)
+
+
+def _apply(texts: pl.Series, options: TokenOptions, pattern: str | None) -> pl.Series:
+    """As one query, because for a prompt the price of each is all that counts."""
+    text = pl.first()
     if options.tokenizer in ("words", "chars"):
-        texts = _composed(texts)
+        texts, text = (
+            (_composed(texts), text) if len(texts) > _FEW else (texts, text.str.normalize("NFC"))
+        )
     if options.tokenizer != "whitespace" and not options.keep_case:
-        texts = texts.str.to_lowercase()
+        text = text.str.to_lowercase()
     if options.tokenizer == "words":
-        texts = texts.str.replace_all("’", "'", literal=True)
+        text = text.str.replace_all("’", "'", literal=True)
     if options.tokenizer == "chars" and options.segment == "document":
-        texts = texts.str.replace_all("\n", " ", literal=True)
-    return texts
+        text = text.str.replace_all("\n", " ", literal=True)
+    return texts.to_frame().select(text.str.extract_all(pattern) if pattern else text).to_series()
 
 
 def wordlike(tokens: pl.Series) -> pl.Series:
