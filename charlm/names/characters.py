@@ -3,7 +3,8 @@
 import numpy as np
 
 from charlm.lm.estimate import estimate
-from charlm.lm.model import ABSENT, NgramModel
+from charlm.lm.level import ABSENT
+from charlm.lm.model import NgramModel
 from charlm.names.alphabet import Encoded
 
 ORDER = 6

@@ -56,7 +56,7 @@ class Order:
         scale = min(1, 64 / walk.predictor.symbols)
         if walk.shape.suffix:
             walk = replace(walk, boost=_boost(walk, self.rng, workers))
-        draws = min(2 * self.count + 20, 5_000) if self.distinct else min(self.count, 5_000)
+        draws = self._first_draws(scale)
         with progress("Generating", self.count) as advance:
             while True:
                 before, steps = self.names.height, self.steps
@@ -68,6 +68,12 @@ class Order:
                 # Steps grow no faster than draws, which bounds the cost of the next round.
                 affordable = draws * min(left + 10_000, LARGEST_ROUND) / (self.steps - steps)
                 draws = int(min(self._draws_needed(pace), affordable, MOST_DRAWS)) + 1
+
+    def _first_draws(self, scale: float) -> int:
+        """Few, where the yield is unknown. Hardly any plain draw is lost."""
+        if self.distinct or self.checks:
+            return min(2 * self.count + 20, 5_000)
+        return int(min(1.005 * self.count + 5, 150_000 * scale))
 
     def _round(self, walk: Walk, draws: int, workers: Workers) -> float:
         """Add what these draws find. Returns the names that one more draw would be worth."""
