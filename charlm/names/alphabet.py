@@ -20,7 +20,11 @@ def tidy(names: pl.Series) -> pl.Series:
 
 def fold(names: pl.Series) -> pl.Series:
     """Lower case, as models see a name. `İ` alone would become two characters."""
-    return names.str.replace_all("İ", "i", literal=True).str.to_lowercase()
+    return plain_apostrophes(names).str.replace_all("İ", "i", literal=True).str.to_lowercase()
+
+
+def plain_apostrophes(names: pl.Series) -> pl.Series:
+    return names.str.replace_all("’", "'", literal=True)
 
 
 def caseless(folded: pl.Series) -> pl.Series:

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from charlm.names.alphabet import fold
+from charlm.names.alphabet import fold, plain_apostrophes
 
 # A word with whatever leads up to it: `Neustadt`, ` am`, `-Baden`, `'s`.
 _PIECE = r"[^\p{L}\p{M}]*[\p{L}\p{M}]+|[^\p{L}\p{M}]+"
@@ -18,7 +18,7 @@ class Capitals:
     """
 
     def __init__(self, names: pl.Series) -> None:
-        pieces = _pieces(names).explode().alias("piece")
+        pieces = _pieces(plain_apostrophes(names)).explode().alias("piece")
         seen = pl.DataFrame([pieces, fold(pieces).alias("folded")])
         self.words = _commonest(seen, "folded", "piece")
         letters = names.str.join("").item()

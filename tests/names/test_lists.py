@@ -58,6 +58,10 @@ def test_spacing_case_and_composition_do_not_make_a_new_name(listed):
     ]
 
 
+def test_both_apostrophes_are_one(listed):
+    assert listed("St. John’s\nSt. John's\nUlm").read("names")["count"].to_list() == [2, 1]
+
+
 def test_a_sheet_without_a_header_starts_with_a_name(build, tmp_path):
     with Workbook(tmp_path / "list.xlsx") as book:
         book.add_worksheet().write_column(0, 0, ["Ada", "Bo", "Cy"])
