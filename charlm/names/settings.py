@@ -6,6 +6,8 @@ import numpy as np
 
 SIZES = (5_000, 20_000, 200_000, 2_000_000)
 """Characters in a list, ends included. A setting is given at each, and interpolated between."""
+MOST_CHARACTERS = 16_000_000
+"""Of all epochs together, which bounds the time that the longest lists take."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,6 @@ def settings_for(characters: int) -> Settings:
         output_dropout=by_size(0.58, 0.32, 0.18, 0.05),
         learning_rate=by_size(0.01, 0.01, 0.006, 0.004),
         lanes=16 * round(by_size(32, 32, 64, 64) / 16),
-        most_epochs=round(by_size(120, 70, 28, 5)),
+        most_epochs=round(min(by_size(120, 70, 28, 5), max(1, MOST_CHARACTERS / characters))),
         patience=round(by_size(25, 12, 3, 1)),
     )
