@@ -58,8 +58,8 @@ class Workers:
 
     @property
     def share(self) -> int:
-        """The bytes that one task may use."""
-        return self.free // self.threads
+        """The bytes that one task may use, less what allocators keep of the tasks before it."""
+        return int(0.8 * self.free / self.threads)
 
     def require(self, size: int, what: str, remedy: str = "") -> None:
         """Stop early if something that cannot be split will not fit."""

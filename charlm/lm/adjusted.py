@@ -9,6 +9,7 @@ Each order is a set of columns, in the order of the n-grams' words:
     first     where it first occurs (stupid backoff only)
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,13 +24,12 @@ Columns = dict[str, np.ndarray]
 
 
 @dataclass(frozen=True)
-class RangeCounts:
-    orders: list[Columns]
-    """Its unigrams hold only this range's share of `children`, `pruned` and `first`."""
+class OrderCounts:
+    order: int
+    columns: Columns
+    """Unigrams hold only this range's share of `children`, `pruned` and `first`."""
     counts_of_counts: np.ndarray
-    """[order, 4] How many n-grams had each count from 1 to 4 before pruning; none of unigrams."""
-    followers: np.ndarray
-    """The second word of every bigram, pruned or not: a unigram's adjusted count is its share."""
+    """How many n-grams had each count from 1 to 4 before pruning."""
 
 
 def left_neighbours(ids: np.ndarray) -> np.ndarray:
@@ -37,34 +37,42 @@ def left_neighbours(ids: np.ndarray) -> np.ndarray:
     return np.roll(ids, 1)
 
 
-def range_counts(rows: Rows, thresholds: list[int]) -> RangeCounts:
-    """`thresholds` has one entry for each order: an n-gram stays if it occurs more often."""
+def range_counts(rows: Rows, thresholds: list[int]) -> Iterator[OrderCounts]:
+    """Order by order. An n-gram stays if it occurs more often than its order's threshold."""
     top = len(thresholds)
-    totals = running_total(rows.counts)
     shared = rows.shared_within(LEFT, top - 1) if LEFT in rows.fields else None
-    orders: list[Columns] = []
-    counts_of_counts, followers = np.zeros((top, 4), np.int64), np.zeros(0, np.int32)
-    contexts = None
+    totals = running_total(rows.counts)
+    lower: tuple[Grams, OrderCounts] | None = None
     for order, threshold in enumerate(thresholds, start=1):
         grams = rows.grams(order)
-        counts = raw = grams.difference(totals)
+        counts = grams.difference(totals)
+        kept = counts > threshold
         if shared is not None and 1 < order < top:
-            opens_segment = rows.words[0].take(grams.starts) == BEGIN
-            counts = np.where(opens_segment, raw, grams.sum(shared < order))
-        if order == 2:
-            followers = rows.words[1].take(grams.starts)
-        if contexts is not None:
-            counts_of_counts[order - 1] = count_counts(counts)
+            # Those that begin with <s> come first, and keep their plain counts.
+            opening = np.searchsorted(
+                grams.starts, np.searchsorted(rows.words[0], np.int32(BEGIN + 1))
+            )
+            counts[opening:] = grams.sum(shared < order)[opening:]
+        counts_of_counts = count_counts(counts)
+        if lower:
+            contexts, finished = lower
             if threshold:
-                kept = raw > threshold
-                orders[-1]["pruned"] = contexts.sum(_at_rows(rows, grams, counts * ~kept))
+                finished.columns["pruned"] = contexts.sum(_at_rows(rows, grams, counts * ~kept))
                 grams, counts = Grams(grams.starts[kept], grams.stops[kept]), counts[kept]
-            orders[-1]["children"] = contexts.sum(_at_rows(rows, grams, np.True_))
-        orders.append({"word": rows.words[order - 1].take(grams.starts), "count": counts})
+            finished.columns["children"] = contexts.sum(_at_rows(rows, grams, np.True_))
+            yield finished
+            del contexts, finished
+        columns = {"word": rows.words[order - 1].take(grams.starts), "count": counts}
         if POSITION in rows.fields:
-            orders[-1]["first"] = _least(rows.fields[POSITION], grams)
-        contexts = grams
-    return RangeCounts(orders, counts_of_counts, followers)
+            columns["first"] = _least(rows.fields[POSITION], grams)
+        lower = grams, OrderCounts(order, columns, counts_of_counts)
+    if lower:
+        yield lower[1]
+
+
+def followers(rows: Rows) -> np.ndarray:
+    """The second word of every bigram, pruned or not. A unigram's adjusted count is its share."""
+    return rows.words[1].take(rows.grams(2).starts) if len(rows.words) > 1 else rows.words[0][:0]
 
 
 def count_counts(counts: np.ndarray) -> np.ndarray:

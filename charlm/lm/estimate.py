@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from charlm.lm.adjusted import LEFT, Columns, count_counts, left_neighbours, range_counts
+from charlm.lm.adjusted import LEFT, Columns, count_counts, followers, left_neighbours, range_counts
 from charlm.lm.model import NgramModel
 from charlm.lm.smoothing import kneser_ney
 from charlm.ngram.grams import Rows
@@ -36,7 +36,7 @@ def unigrams(
     `count` is theirs.
     """
     columns: Columns = {"count": np.zeros(words, np.int64)}
-    for share, followers in shares:
+    for share, second_words in shares:
         ids = share["word"]
         for name, values in share.items():
             if name == "first":
@@ -45,7 +45,7 @@ def unigrams(
             elif name != "word" and not (name == "count" and adjust):
                 columns.setdefault(name, np.zeros(words, np.int64))[ids] += values
         if adjust:
-            columns["count"] += np.bincount(followers, minlength=words)
+            columns["count"] += np.bincount(second_words, minlength=words)
     counts = columns["count"]
     counts[BEGIN] = 0
     counts_of_counts = count_counts(counts)
@@ -64,9 +64,9 @@ def estimate(ids: np.ndarray, lengths: np.ndarray, words: int, order: int) -> Ng
     ids, lengths = with_markers(ids, lengths)
     layout = kneser_ney_layout(order, words)
     stream = Stream(ids, lengths, {LEFT: left_neighbours(ids)})
-    counted = range_counts(Rows(count_windows(stream, layout, 0, len(ids)), layout), [0] * order)
-    shares = [(counted.orders[0], counted.followers)]
-    lowest, counted.counts_of_counts[0] = unigrams(shares, words, words, adjust=order > 1)
-    discounts = [discounts_from(counts) for counts in counted.counts_of_counts]
-    orders = [lowest, *counted.orders[1:]]
+    rows = Rows(count_windows(stream, layout, 0, len(ids)), layout)
+    share, *higher = range_counts(rows, [0] * order)
+    lowest, counted = unigrams([(share.columns, followers(rows))], words, words, adjust=order > 1)
+    discounts = [discounts_from(c) for c in (counted, *(own.counts_of_counts for own in higher))]
+    orders = [lowest, *(own.columns for own in higher)]
     return kneser_ney(lambda n, name: orders[n - 1].get(name), discounts)

@@ -20,7 +20,7 @@ from charlm.store import arrays, novelty
 from charlm.store.draft import Draft, Outcome
 from charlm.tokens.documents import common_schema, numbered
 from charlm.tokens.options import CorpusOptions
-from charlm.tokens.pieces import Load, file_keys, map_loads, rows_of, total_dropped
+from charlm.tokens.pieces import Load, beside_files, file_keys, map_loads, rows_of, total_dropped
 from charlm.workers import Workers, once_per_process
 
 # Memory for each byte of text. Under `chars` every byte is a token.
@@ -48,7 +48,7 @@ def write_scores(
     workers: Workers,
     draft: Draft,
 ) -> Outcome:
-    workers = model.beside(workers)
+    workers = model.beside(beside_files(workers, len(source.files)))
     score = partial(_score, model, with_text, draft.scratch)
     expansion = EXPANSION[options.tokenizer]
     parts = map_loads("Scoring", score, list(source.files), options, workers, expansion)

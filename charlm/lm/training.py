@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from charlm.lm import tables
-from charlm.lm.adjusted import POSITION, Columns, range_counts
+from charlm.lm.adjusted import POSITION, Columns, followers, range_counts
 from charlm.lm.arpa_writer import write_arpa
 from charlm.lm.corpus import ModelCorpus
 from charlm.lm.estimate import discounts_from, kneser_ney_layout, unigrams
@@ -30,6 +30,10 @@ class _Written:
     """[order] Rows written."""
     counts_of_counts: np.ndarray
     """[order, 4]"""
+
+    @classmethod
+    def nothing(cls, order: int) -> "_Written":
+        return cls(np.zeros(order, np.int64), np.zeros((order, 4), np.int64))
 
 
 def write_model(
@@ -68,23 +72,29 @@ def _layout(corpus: ModelCorpus) -> Layout:
 
 
 def _write_range(thresholds: list[int], draft: Draft, part: int, rows: Rows) -> _Written:
-    counted = range_counts(rows, thresholds)
-    lowest, *higher = counted.orders
-    share = {"rows": pl.DataFrame(lowest), "followers": counted.followers}
-    arrays.save(draft.scratch / f"{part}.unigrams", share)
-    for order, columns in enumerate(higher, start=2):
-        if len(columns["word"]) or part == 0:
-            draft.write(tables.model_order(order), columns, part)
-    return _Written(np.array([0, *(len(c["word"]) for c in higher)]), counted.counts_of_counts)
+    written = _Written.nothing(len(thresholds))
+    for counted in range_counts(rows, thresholds):
+        order, size = counted.order, len(counted.columns["word"])
+        if order == 1:
+            share = {"rows": pl.DataFrame(counted.columns), "followers": followers(rows)}
+            arrays.save(draft.scratch / f"{part}.unigrams", share)
+            continue
+        if size or part == 0:
+            draft.write(tables.model_order(order), counted.columns, part)
+        written.ngrams[order - 1], written.counts_of_counts[order - 1] = (
+            size,
+            counted.counts_of_counts,
+        )
+    return written
 
 
 def _write_unigrams(corpus: ModelCorpus, draft: Draft, parts: int) -> _Written:
     def share(part: int) -> tuple[Columns, np.ndarray]:
-        rows, followers = arrays.load(draft.scratch / f"{part}.unigrams", "rows", "followers")
-        return {f.name: rows.field(f.name).to_numpy() for f in rows.type}, followers.to_numpy()
+        rows, seconds = arrays.load(draft.scratch / f"{part}.unigrams", "rows", "followers")
+        return {f.name: rows.field(f.name).to_numpy() for f in rows.type}, seconds.to_numpy()
 
     order, kneser_ney = corpus.options.order, corpus.options.smoothing == "kneser-ney"
-    written = _Written(np.zeros(order, np.int64), np.zeros((order, 4), np.int64))
+    written = _Written.nothing(order)
     columns, written.counts_of_counts[0] = unigrams(
         map(share, range(parts)), corpus.words, corpus.surviving, adjust=kneser_ney and order > 1
     )

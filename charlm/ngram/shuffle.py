@@ -52,7 +52,7 @@ class _Range:
 
 def row_bytes(layout: Layout) -> int:
     """The memory that a task takes for each window, at its peak."""
-    return 50 + 32 * layout.keys + 6 * len(layout.places)
+    return 60 + 32 * layout.keys + 12 * layout.order + 60 * len(layout.extras)
 
 
 def map_ranges(
@@ -72,8 +72,9 @@ def map_ranges(
     ranges = list(_ranges([spill for spills in spilled for spill in spills], size, workers.threads))
 
     largest = max(part.rows for part in ranges)
+    # What runs alone has all of the process's freed memory to draw on, so it needs less.
     workers.require(
-        largest * row_bytes(layout), "The most frequent pair of words", "a lower --order"
+        largest * row_bytes(layout) * 2 // 3, "The most frequent pair of words", "a lower --order"
     )
     # A pair too frequent for one thread's share is counted while nothing else runs.
     ordinary = [part for part in ranges if part.rows <= 1.25 * fitting or workers.cluster]

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from hashlib import sha256
 from typing import TypeVar
 
 import polars as pl
@@ -22,6 +23,7 @@ Result = TypeVar("Result")
 
 PIECE_BYTES = 1 << 20
 LARGEST_LOAD_BYTES = 8 << 20
+BYTES_PER_FILE = 1200
 MOST_PIECES_IN_A_LOAD = 2000
 DROP_REASONS = ("skipped_files", "bad_files", "bad_rows", "missing_text", "unwrapped_files")
 
@@ -40,7 +42,12 @@ Load = list[Piece]
 
 def file_keys(files: Iterable[SourceFile], options: CorpusOptions) -> list[str]:
     settings = digest(options.model_dump(exclude={"corpus", "sha256"}), PIECE_BYTES)
-    return [digest(settings, file.name, file.content_hash)[:32] for file in files]
+    identities = (ascii((settings, file.name, file.content_hash)) for file in files)
+    return [sha256(identity.encode()).hexdigest()[:32] for identity in identities]
+
+
+def beside_files(workers: Workers, files: int) -> Workers:
+    return workers.beside(files * BYTES_PER_FILE, "The list of files", "join small files")
 
 
 def rows_of(load: Load) -> pl.DataFrame:

@@ -15,6 +15,7 @@ from charlm.store.run import Metrics, Run, scan_files
 from charlm.text.options import TokenOptions
 from charlm.text.segments import Segments
 from charlm.text.tokenizers import wordlike
+from charlm.tokens.pieces import beside_files
 from charlm.tokens.vocabulary import places_file
 from charlm.workers import Workers, once_per_process
 
@@ -55,6 +56,7 @@ class Tokens:
         return range(len(self.first_docs) - 1)
 
     def beside_vocabulary(self, workers: Workers, copies: int = 1) -> Workers:
+        workers = beside_files(workers, self.metrics["files"])
         return workers.beside(
             self.metrics["vocabulary"] * BYTES_PER_WORD * copies, "The vocabulary"
         )

@@ -17,7 +17,7 @@ from charlm.store.paths import duplicate, write_whole
 from charlm.text.tokenizers import wordlike
 from charlm.tokens.documents import common_schema, numbered
 from charlm.tokens.options import CorpusOptions
-from charlm.tokens.pieces import file_keys, total_dropped
+from charlm.tokens.pieces import beside_files, file_keys, total_dropped
 from charlm.tokens.reuse import shards_of
 from charlm.tokens.shard import Shard, StoredShard
 from charlm.tokens.stored import LAYOUT, shard_file
@@ -35,6 +35,7 @@ def write_tokens(
     draft: Draft,
 ) -> Outcome:
     """Tokenize a corpus into `folder`, drawing on `earlier` shards, and write the run."""
+    workers = beside_files(workers, len(source.files))
     shards, files_read = shards_of(source, options, earlier, folder, workers)
     layout = {
         size: np.cumsum([0, *(sum(getattr(e, size) for e in s.entries) for s in shards)]).tolist()
