@@ -20,10 +20,10 @@ from flows.frame import define
 
 
 class Options(ModelOptions, ImportOptions, CorpusOptions, JobOptions):
-    tokenizer: Annotated[  # type: ignore[assignment]
+    tokenizer: Annotated[
         Tokenizer | None,
         Field(description="What counts as a token (default: words; whitespace with --from-arpa)"),
-    ] = None
+    ] = None  # type: ignore[assignment]
 
     @model_validator(mode="before")
     @classmethod

@@ -37,10 +37,12 @@ class Followers:
             rows = level.after(row)
             words = level.words[rows]
             if (shown := is_shown(words)).any():
+                assert level.firsts is not None
                 return _by_first(
                     words[shown], level.weights[rows][shown], level.firsts[rows][shown], top
                 )
-        return self._most_frequent if top is None else tuple(c[:top] for c in self._most_frequent)
+        words, shares = self._most_frequent
+        return words[:top], shares[:top]
 
     @cached_property
     def _most_frequent(self) -> Candidates:

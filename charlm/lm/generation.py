@@ -1,6 +1,7 @@
 """A model and prompts -> samples, all advancing together, one token a step."""
 
 import math
+import secrets
 from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache, partial
 
@@ -54,10 +55,10 @@ class Generator:
         draw = self._sampler.draw if plain else partial(_draw_reshaped, self._reshaped(options))
         total = len(prompts) * options.count
         size = _block_size(total, options.max_tokens)
-        seeds = np.random.SeedSequence(options.seed)
+        seed = secrets.randbits(64) if options.seed is None else options.seed
 
         def block(first: int) -> pl.DataFrame:
-            rng = np.random.default_rng([seeds.entropy, first])  # type: ignore[list-item]
+            rng = np.random.default_rng([seed, first])
             of = np.arange(first, min(first + size, total)) // options.count
             tokens, scores = self._samples(states[of], known[of], options.max_tokens, draw, rng)
             typed = pl.Series("prompt", prompts).gather(of)

@@ -6,6 +6,7 @@ from charlm.lm.stored import StoredModel
 from charlm.lm.tables import TEXTS
 from charlm.progress import progress
 from charlm.store.draft import Draft, Outcome
+from charlm.store.run import Json
 from charlm.workers import Workers
 
 SHOWN = 5
@@ -15,7 +16,8 @@ def write_texts(
     model: StoredModel, options: DrawOptions, workers: Workers, draft: Draft
 ) -> Outcome:
     workers = model.beside(workers.here())
-    samples, tokens, preview = 0, 0, []
+    samples = tokens = 0
+    preview: list[dict[str, Json]] = []
     with progress("Generating", options.count * max(1, len(options.prompt))) as advance:
         for part, rows in enumerate(Generator(model.load()).generate(options, workers)):
             draft.write(TEXTS, rows, part)

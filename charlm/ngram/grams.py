@@ -92,10 +92,10 @@ def stable_order(values: np.ndarray) -> np.ndarray:
 
 def _shared_with_previous(columns: Iterable[np.ndarray]) -> np.ndarray:
     """In how many leading columns each row equals the one before it."""
-    shared, same = np.uint8(0), np.True_
+    shared, same = np.zeros(1, np.uint8), np.ones(1, bool)
     for column in columns:
         equal = np.zeros(len(column), bool)
         np.equal(column[1:], column[:-1], out=equal[1:])
         same = same & equal
         shared = shared + same.view(np.uint8)
-    return np.asarray(shared)
+    return shared

@@ -6,7 +6,7 @@ slice of every spill and needs nothing else: no n-gram above a unigram lies in t
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
@@ -56,7 +56,7 @@ def row_bytes(layout: Layout) -> int:
 
 
 def map_ranges(
-    streams: list[Callable[[], Stream]],
+    streams: Sequence[Callable[[], Stream]],
     tokens: int,
     layout: Layout,
     task: Callable[[int, Rows], Result],
@@ -164,7 +164,7 @@ def _count(layout: Layout, task: Callable[[int, Rows], Result], part: _Range) ->
 
 def _gather(part: _Range, layout: Layout) -> Windows:
     room = sum(stop - start for _, _, start, stop in part.slices)
-    columns = [np.empty((room, 2), np.uint64) for _ in range(layout.keys)]
+    columns: list[np.ndarray] = [np.empty((room, 2), np.uint64) for _ in range(layout.keys)]
     columns.append(np.empty(room, np.uint32))
     filled = 0
     for path, rows, start, stop in part.slices:

@@ -86,7 +86,7 @@ def tallies(rows: Rows, vocabulary: pa.Array, orders: Iterable[int]) -> Iterator
         grams = rows.grams(order) if by_group is None else rows.grams_within(GROUP, by_group, order)
         figures = {"count": grams.difference(totals)}
         if DOCUMENT in rows.fields:
-            first = rows.fields[DOCUMENT] < order
+            first = np.less(rows.fields[DOCUMENT], order)
             figures["documents"] = grams.sum(first if by_group is None else first.take(by_group))
         starts = grams.starts
         if by_group is not None:

@@ -82,7 +82,7 @@ class Shard:
 
     def save(self, folder: Path) -> StoredShard:
         path, segments = folder / f"{os.urandom(8).hex()}.arrow", self.segments
-        entries = [[getattr(entry, name) for name in Entry.__slots__] for entry in self.entries]  # type: ignore[attr-defined]
+        entries = [[getattr(entry, name) for name in Entry.__slots__] for entry in self.entries]
         content = {
             "entries": pa.array([json.dumps(entries)]),
             "schema": self.documents.clear(),

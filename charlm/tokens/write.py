@@ -2,9 +2,11 @@
 
 import json
 from collections import Counter
+from collections.abc import Callable
 from functools import partial
 from operator import call
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -47,7 +49,8 @@ def write_tokens(
     novelty.record(draft, source, _documents_by_file(file_keys(source.files, options), shards))
 
     schema = common_schema([shard.schema for shard in shards])
-    tasks = [partial(_write_vocabulary, [shard.path for shard in shards], draft, workers.here())]
+    paths = [shard.path for shard in shards]
+    tasks: list[Callable[[], Any]] = [partial(_write_vocabulary, paths, draft, workers.here())]
     for number, shard in enumerate(shards):
         first_doc = layout["documents"][number]
         tasks.append(partial(_write_shard, shard.path, number, first_doc, schema, draft))

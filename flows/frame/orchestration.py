@@ -162,7 +162,8 @@ def _reporting() -> Iterator[None]:
 def _progress_artifact(description: str, total: int | None) -> Iterator[Advance]:
     """Only a step that lasts a few seconds is worth the calls to the server."""
     log.info(description)
-    done, reported, artifact = 0, time.monotonic(), None
+    done, reported = 0, time.monotonic()
+    artifact: Any = None
 
     def advance(amount: int) -> None:
         nonlocal done, reported, artifact

@@ -1,0 +1,55 @@
+"""Prints docs/tables.md from the tables' declarations."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from charlm.analysis import tables as analysis
+from charlm.lm import tables as lm
+from charlm.names import tables as names
+from charlm.ngram import tables as ngram
+from charlm.tokens import tables as tokens
+
+KINDS = {
+    "tokens": ("tokenize_corpus", [tokens.DOCUMENTS, tokens.SEGMENTS, tokens.VOCABULARY]),
+    "counts": ("ngram_counts", [replace(ngram.ngrams(1), name="ngrams_N")]),
+    "model": ("ngram_model", [replace(lm.model_order(1), name="order_N")]),
+    "scores": ("score_text", [lm.SCORES]),
+    "texts": ("generate_text", [lm.TEXTS]),
+    "collocations": ("collocations", [analysis.COLLOCATIONS]),
+    "keyness": ("keyness", [analysis.keyness(1)]),
+    "name_sequences": ("name_sequences", [names.LIST, names.REJECTED, names.SEQUENCES]),
+    "name_model": ("train_names", [names.HISTORY, names.KNOWN]),
+    "names": ("generate_names", [names.GENERATED]),
+    "name_scores": ("score_names", [names.SCORES]),
+}
+OPENING = """# Tables
+
+Each lies at `OUT/<kind>/<dataset>/current/<table>/*.parquet`. Its rows run through its files in name
+order, and an empty table is a file without rows. In `documents` and `scores`, the source's `id` and
+`--meta` columns follow `row`.
+"""
+
+
+def type_name(dtype):
+    return f"list of {type_name(dtype.inner)}" if dtype == pl.List else str(dtype).lower()
+
+
+def page():
+    lines = [OPENING]
+    for kind, (flow, tables) in KINDS.items():
+        lines += [f"## {kind}\n\nPublished by `{flow}`.\n"]
+        for table in tables:
+            lines += [f"**`{table.name}`.** {table.description.rstrip('.')}.\n"]
+            lines += ["| Column | Type | Meaning |", "|---|---|---|"]
+            for column in table.columns:
+                many = column.name == "w1" and kind != "collocations"
+                name = "`w1` … `wN`" if many else f"`{column.name}`"
+                only = f" ({column.only})" if column.only else ""
+                lines += [f"| {name} | {type_name(column.dtype)} | {column.description}{only} |"]
+            lines += [""]
+    return "\n".join(lines)
+
+
+if __name__ == "__main__":
+    print(page(), end="")

@@ -1,0 +1,63 @@
+import json
+import os
+import re
+import subprocess
+from importlib import import_module
+from pathlib import Path
+
+import duckdb
+import pytest
+
+from charlm.options import flag
+from flows import FLOWS
+from tests import table_reference
+from tests.servers import BIN
+
+ROOT = Path(__file__).parents[1]
+PAGES = {page: page.read_text("utf-8") for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
+
+
+def blocks(name):
+    return re.findall(r"^```(\w+)\n(.*?)^```", PAGES[ROOT / "docs" / name], re.S | re.M)
+
+
+def test_the_table_reference_matches_the_declarations():
+    assert PAGES[ROOT / "docs/tables.md"] == table_reference.page()
+
+
+@pytest.mark.parametrize("flow", FLOWS)
+def test_every_option_is_documented(flow):
+    options = import_module(f"flows.{flow}").Options.model_fields
+    assert [name for name in options if flag(name) not in "".join(PAGES.values())] == []
+
+
+def test_links_lead_somewhere():
+    for page, text in PAGES.items():
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+            target = (page.parent / file).resolve() if file else page
+            assert target.exists(), (page, file)
+            headings = re.findall(r"^#+ (.*)", PAGES.get(target, ""), re.M)
+            anchors = [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+            assert not anchor or anchor in anchors, (page, file, anchor)
+
+
+def test_the_recipes_and_the_python_examples_run(mirror, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", f"{BIN}{os.pathsep}{os.environ['PATH']}")
+    answers = []
+    for language, code in blocks("recipes.md") + blocks("python.md"):
+        if language == "bash":
+            done = subprocess.run(["bash", "-euc", code], capture_output=True, text=True)
+            assert done.returncode == 0, done.stderr
+        elif language == "sql":
+            answers.append(duckdb.sql(code).fetchall())
+        else:
+            exec(code, {})
+    by_genre, names = answers
+    assert len(by_genre) == 3 * 15
+    assert names == [(100, 100)]
+    assert [json.loads(line)["id"] for line in Path("kept.jsonl").read_text().splitlines()] == [
+        "a",
+        "c",
+    ]
+    assert "kenlm 1.0\nbook 2.4\n" in capsys.readouterr().out
