@@ -12,8 +12,8 @@ from typing import Annotated, Any
 from pydantic import Field, field_validator
 
 from charlm import __version__
+from charlm.errors import InputError
 from charlm.options import Options
-from charlm.progress import log
 from charlm.recipe import Recipe
 from charlm.sources import Source, resolve
 from charlm.store import novelty
@@ -73,6 +73,8 @@ class Job:
     requested: bool = True
     """False while a flow runs on the way to the one that was asked for."""
     reused: set[str] = field(default_factory=set)
+    notes: list[str] = field(default_factory=list)
+    """What the summary should tell the user."""
 
     @classmethod
     @contextmanager
@@ -80,6 +82,8 @@ class Job:
         workspace = Workspace(output_root(options.out))
         workers = replace(Workers.local(options.memory), cluster=cluster)
         with workspace.occupied():
+            if cluster and not cluster.can_read([str(workspace.path)]):
+                raise InputError(f"--out: not every Dask worker can reach {workspace.root}.")
             yield cls(options, workspace, workers, step)
 
     @property
@@ -130,7 +134,8 @@ class Job:
             run = self.step(f"write-{recipe.kind}", lambda: self._make(recipe, dataset, write))
         name = run.manifest.dataset
         if name != safe_name(recipe.name) and not (self.requested and self.options.dataset):
-            log.warning(f"{recipe.kind}/{recipe.name} belongs to another address; this is {name}.")
+            taken = f"{recipe.kind}/{safe_name(recipe.name)}"
+            self.notes.append(f"{taken} belongs to another address, so this one is {name}.")
         if self.requested and self.options.keep:
             with self.workspace.lock():
                 in_use = self.workspace.in_use() | {run.address}

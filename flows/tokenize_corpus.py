@@ -21,7 +21,10 @@ def build(job: Job, options: CorpusOptions) -> Run:
         earlier = job.earlier_shards(recipe)
         return write_tokens(source, options, earlier, job.workspace.shards, job.workers, draft)
 
-    return job.produce(recipe, write)
+    run = job.produce(recipe, write)
+    if options.unwrap == "auto" and (files := run.manifest.metrics["unwrapped_files"]):
+        job.notes.append(f"Joined hard-wrapped lines in {files:,} file(s). --unwrap no keeps them.")
+    return run
 
 
 tokenize_corpus = define("tokenize_corpus", Options, build)

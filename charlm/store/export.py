@@ -1,28 +1,43 @@
 """`--export`: a result as a text file or a workbook, for people who do not read Parquet."""
 
 import io
+from contextlib import suppress
+from pathlib import Path
 from typing import Annotated
 
 import polars as pl
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, ValidationInfo
 
 from charlm.errors import InputError
-from charlm.store.paths import location, write_whole
+from charlm.options import flag
+from charlm.store.paths import location, unreachable_errors, write_whole
 
 MOST_SHEET_ROWS = 1_048_575
 LONGEST_CELL = 32_767
 
 
-def _known_format(path: str | None) -> str | None:
-    if path is not None and not path.lower().endswith((".txt", ".xlsx")):
+def _usable(path: str | None, earlier: ValidationInfo) -> str | None:
+    if path is None:
+        return None
+    if not path.lower().endswith((".txt", ".xlsx")):
         raise ValueError("give a file that ends in .txt or .xlsx")
+    for name, value in earlier.data.items():
+        for text in value if isinstance(value, list) else [value]:
+            if isinstance(text, str) and _same_file(text, path):
+                raise ValueError(f"it would overwrite the file given as {flag(name)}")
     return path
+
+
+def _same_file(one: str, other: str) -> bool:
+    with suppress(OSError, ValueError, RuntimeError):
+        return one == other or Path(one).expanduser().samefile(Path(other).expanduser())
+    return False
 
 
 ExportPath = Annotated[
     str | None,
     Field(description="Also write the result to this .txt or .xlsx file"),
-    AfterValidator(_known_format),
+    AfterValidator(_usable),
 ]
 
 
@@ -32,10 +47,11 @@ def export(rows: pl.DataFrame, column: str, path: str) -> None:
         content = _workbook(rows, column)
     else:
         content = "".join(f"{line}\n" for line in rows[column]).encode()
+    target = location(path)
     try:
-        write_whole(location(path), content)
-    except (PermissionError, IsADirectoryError, NotADirectoryError, FileExistsError) as error:
-        raise InputError(f"--export: cannot write {path}: {error.strerror}") from None
+        write_whole(target, content)
+    except (IsADirectoryError, *unreachable_errors(target)) as error:
+        raise InputError(f"--export: cannot write {path}: {error}") from None
 
 
 def _workbook(rows: pl.DataFrame, column: str) -> bytes:

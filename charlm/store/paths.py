@@ -13,6 +13,8 @@ def location(address: str | Path) -> Path:
     """An absolute local path, or for `s3://…` an object with the same methods."""
     text = str(address)
     if text.startswith("s3://"):
+        if "@" in text.split("/")[2]:
+            raise InputError("Give S3 credentials in the AWS_… variables, not in the address.")
         from upath import UPath
 
         # Other processes write to the bucket too, so listings must not be remembered.
@@ -24,6 +26,16 @@ def location(address: str | Path) -> Path:
 
 def is_remote(path: Path) -> bool:
     return str(path).startswith("s3://")
+
+
+def unreachable_errors(path: Path) -> tuple[type[Exception], ...]:
+    """What a first use of a wrong or forbidden place raises."""
+    local = PermissionError, NotADirectoryError, FileExistsError, FileNotFoundError
+    if not is_remote(path):
+        return local
+    from botocore.exceptions import BotoCoreError
+
+    return *local, BotoCoreError
 
 
 def output_root(out: str | Path | None) -> Path:

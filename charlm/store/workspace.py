@@ -17,7 +17,14 @@ from pathlib import Path
 from charlm.errors import InputError
 from charlm.store import locks
 from charlm.store.draft import Draft
-from charlm.store.paths import children, is_remote, make_folder, remove, write_whole
+from charlm.store.paths import (
+    children,
+    is_remote,
+    make_folder,
+    remove,
+    unreachable_errors,
+    write_whole,
+)
 from charlm.store.run import MANIFEST, Manifest, Run
 
 
@@ -55,7 +62,7 @@ class Workspace:
             with self.lock():
                 alive = locks.hold(self.path / "alive")
                 alive.__enter__()
-        except (PermissionError, NotADirectoryError, FileExistsError, FileNotFoundError) as error:
+        except unreachable_errors(self.root) as error:
             raise InputError(f"--out: cannot write to {self.root}: {error}") from None
         try:
             yield

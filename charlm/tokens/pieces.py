@@ -25,7 +25,14 @@ PIECE_BYTES = 1 << 20
 LARGEST_LOAD_BYTES = 8 << 20
 BYTES_PER_FILE = 1200
 MOST_PIECES_IN_A_LOAD = 2000
-DROP_REASONS = ("skipped_files", "bad_files", "bad_rows", "missing_text", "unwrapped_files")
+DROP_REASONS = (
+    "skipped_files",
+    "bad_files",
+    "bad_rows",
+    "title_rows",
+    "missing_text",
+    "unwrapped_files",
+)
 
 
 @dataclass(frozen=True)

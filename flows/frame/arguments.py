@@ -7,10 +7,12 @@ from pydantic.fields import FieldInfo
 
 from charlm.errors import InputError
 from charlm.options import Options, flag
+from charlm.sources import redact
 
 
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
+        message = " ".join(map(redact, message.split(" ")))
         raise InputError(f"{message}. See `{self.prog} --help`.")
 
 

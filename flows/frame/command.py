@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import sys
+from contextlib import suppress
 from importlib.abc import MetaPathFinder
 from typing import Any, NoReturn
 
@@ -33,7 +34,10 @@ def main(definition: Definition[Any]) -> None:
         _fail(str(error), status=1)
     except KeyboardInterrupt:
         _fail("Interrupted.", status=1)
-    print(result.run.manifest.to_json() if as_json else summary(result))
+    with suppress(BrokenPipeError):  # As under `| head`. The run is published all the same.
+        for note in result.notes if as_json else ():
+            print(note, file=sys.stderr)
+        print(result.run.manifest.to_json() if as_json else summary(result), flush=True)
     gc.freeze()  # Spares the interpreter a last collection of everything.
 
 

@@ -18,6 +18,7 @@ Build = Callable[[Job, FlowOptions], Run]
 class Result:
     run: Run
     reused: bool
+    notes: list[str]
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Definition(Generic[FlowOptions]):
     def run(self, options: FlowOptions, step: Step = lambda name, work: work()) -> Result:
         with _cluster(options.scheduler) as cluster, Job.start(options, step, cluster) as job:
             run = self.build(job, options)
-            return Result(run, run.address in job.reused)
+            return Result(run, run.address in job.reused, job.notes)
 
 
 def _cluster(scheduler: str | None) -> AbstractContextManager[Cluster | None]:

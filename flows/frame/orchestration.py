@@ -117,6 +117,8 @@ def _run(definition: Definition[Any], options: JobOptions) -> Result:
     title = f"{manifest.kind}/{manifest.dataset}, run {manifest.run}"
     logger = prefect.get_run_logger()
     logger.info(f"{'Up to date:' if result.reused else 'Published'} {title}\n{figures(result.run)}")
+    for note in result.notes:
+        logger.warning(note)
     key = manifest.kind.replace("_", "-")
     metrics = [{"metric": name, "value": json.dumps(v)} for name, v in manifest.metrics.items()]
     artifacts.create_table_artifact(metrics, f"{key}-metrics", f"`{title}`")

@@ -22,6 +22,7 @@ def summary(result: Result) -> str:
     blocks = [
         _table(manifest.preview),
         figures(result.run),
+        "\n".join(result.notes),
         f"{state} {manifest.kind}/{manifest.dataset}, run {manifest.run}\n{_places(result.run)}",
     ]
     return "\n\n".join(block for block in blocks if block)

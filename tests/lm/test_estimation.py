@@ -141,3 +141,12 @@ def test_brown_equals_the_book(build, mirror, out):
     }
     generated = charlm.load_model("brown", out=out).generate(texts, 1, temperature=0, max_tokens=10)
     assert generated["text"].to_list() == [f"{prompt} {rest}" for prompt, rest in texts.items()]
+
+
+def test_shards_without_tokens_do_no_harm(train, build, tmp_path):
+    lines = [*["?!"] * 300, *random_lines(6, 60), *["?!"] * 300]
+    with small_parts():
+        run, model = train(lines, tokenizer="ascii", holdout=0.2)
+        scores = build("score_text", model="train", corpus=tmp_path / "train.txt").read("scores")
+    assert 0 < run.manifest.metrics["holdout_tokens"] < scores["tokens"].sum()
+    assert scores["perplexity"].equals(model.score(lines)["perplexity"])

@@ -100,3 +100,9 @@ def test_asking_for_samples_never_swaps_out_a_tuned_model(train, build, tmp_path
 def test_impossible_temperatures_are_refused(train, temperature):
     with pytest.raises(InputError, match="--temperature"):
         train(["owl"])[1].generate(temperature=temperature)
+
+
+def test_an_export_never_overwrites_an_input(build, tmp_path):
+    corpus = write_lines(tmp_path / "c.txt", ["owls hunt"])
+    with pytest.raises(InputError, match="overwrite the file given as --corpus"):
+        build("generate_text", corpus=corpus, export=f"{tmp_path}/./c.txt")

@@ -54,14 +54,14 @@ def test_a_run_that_lost_a_file_is_made_again(build, corpus):
     assert build("ngram_counts", corpus=corpus).read("ngrams_2").height == 2
 
 
-def test_a_default_name_stays_with_its_address(build, corpus, tmp_path, caplog):
+def test_a_default_name_stays_with_its_address(build, command, corpus, tmp_path):
     other = write_lines(tmp_path / "elsewhere/owls.txt", ["other owls"])
     names = [
         build("ngram_counts", corpus=c).manifest.dataset for c in (corpus, other, corpus, other)
     ]
     assert names[0] == names[2] == "owls"
     assert names[1] == names[3] != "owls"
-    assert names[1] in caplog.text
+    assert f"so this one is {names[1]}" in command("ngram_counts", "--corpus", other).stdout
 
 
 def test_a_job_that_started_later_keeps_current(build, corpus, out):
