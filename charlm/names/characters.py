@@ -29,7 +29,9 @@ class Remembered:
 
     def __init__(self, model: NgramModel) -> None:
         self.model = model
-        *self.offsets, contexts = np.cumsum([0, *(len(level.weights) for level in model.levels[:-1])])
+        *self.offsets, contexts = np.cumsum(
+            [0, *(len(level.weights) for level in model.levels[:-1])]
+        )
         self.states = np.zeros((contexts, model.order - 1), np.int64)
         self.successors = np.zeros((contexts, model.words), np.int32)  # 0 until it is known
         self.probabilities = np.zeros((contexts, model.words), np.float32)

@@ -26,7 +26,8 @@ def checks_for(
     if options.pattern:
         checks["pattern"] = lambda rows: rows["name"].str.contains(f"(?i){options.pattern}")
     for constraint, names in avoided.items():
-        checks[constraint] = absent_from(caseless(fold(tidy(names))))
+        if len(names):
+            checks[constraint] = absent_from(caseless(fold(tidy(names))))
     if edits := options.min_distance:
         checks["min_distance"] = lambda rows: _far_from(known, rows["name"], edits)
     return checks

@@ -8,7 +8,7 @@ from charlm.names.predictor import Predictor, State
 from charlm.ngram.ids import BEGIN, END, NOTHING, UNKNOWN
 
 NEVER_NEXT = [NOTHING, BEGIN, UNKNOWN]
-_CACHED_ROWS = 256
+_CACHED_ROWS = 512
 
 
 class Lstm(Predictor):

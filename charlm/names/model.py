@@ -27,7 +27,7 @@ from charlm.workers import Workers
 TEMPERATURES = {"lstm": 0.7, "window": 0.4}
 BYTES_PER_NAME = 250
 _SCORED_AT_ONCE = 20_000
-_CAPITALISED_AT_ONCE = 100_000
+_CAPITALISED_AT_ONCE = 25_000
 
 
 class NameModel:
@@ -101,7 +101,9 @@ class NameModel:
         with threadpool_limits(1, "blas"):
             order.fill(walk, workers)
         parts = [part["name"] for part in order.names.iter_slices(_CAPITALISED_AT_ONCE)]
-        names = pl.concat([order.names["name"].clear(), *map(self._capitals.apply, parts)])
+        names = pl.concat(
+            [order.names["name"].clear(), *workers.stream(self._capitals.apply, parts)]
+        )
         length = names.str.len_chars().cast(pl.Int64)
         rows = pl.DataFrame(
             {"name": names, "length": length, "log10_prob": order.names["log10_prob"]}

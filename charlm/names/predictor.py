@@ -33,7 +33,7 @@ class Predictor(ABC):
     @property
     def block(self) -> int:
         """Rows to step at once: enough to hide Python's overhead, and few enough for the cache."""
-        return max(128, min(2048, 2**18 // self.symbols))
+        return max(128, min(4096, 2**19 // self.symbols))
 
 
 def rows_of(state: State, rows: np.ndarray | slice) -> State:
