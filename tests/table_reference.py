@@ -26,8 +26,8 @@ KINDS = {
 OPENING = """# Tables
 
 Each lies at `OUT/<kind>/<dataset>/current/<table>/*.parquet`. Its rows run through its files in
-name order, and an empty table is a file without rows. In `documents` and `scores`, the source's `id`
-and `--meta` columns follow `row`.
+name order, and an empty table is a file without rows. In `documents` and the `scores` of text, the
+source's `id` and `--meta` columns follow `row`.
 """
 
 

@@ -1,0 +1,64 @@
+"""Runs as each released format stored them. Every release must open them; never remake them."""
+
+import shutil
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+import charlm
+from charlm.job import Job, JobOptions
+from charlm.ngram.counts import write_counts
+from charlm.ngram.options import CountOptions
+from charlm.recipe import Recipe
+from charlm.store.dataset import find_run
+from charlm.store.run import FORMAT_VERSION
+from flows import FLOWS
+from tests.support import rows_by_table
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+
+
+@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
+def stored(request, out):
+    return shutil.copytree(FIXTURES / f"format-{request.param}", out, symlinks=True)
+
+
+def test_every_kind_opens_whole(stored):
+    assert len(list(stored.iterdir())) == len(FLOWS)
+    for dataset in stored.glob("*/*"):
+        run = find_run(dataset.parent.name, dataset.name, stored)
+        assert run.is_whole()
+        for table, facts in run.manifest.tables.items():
+            assert run.read(table).height == facts["rows"]
+
+
+@pytest.mark.parametrize("name", ["owls", "stupid", "imported"])
+def test_text_models_score_as_they_did(stored, name):
+    then = charlm.scan("scores", name, "scores", out=stored).collect()
+    now = charlm.load_model(name, out=stored).score(then["text"])
+    assert now[:, -1].to_list() == pytest.approx(then[now.columns[-1]].to_list())
+
+
+@pytest.mark.parametrize("name", ["villages", "window"])
+def test_name_models_score_as_they_did(stored, name):
+    then = charlm.scan("name_scores", name, "scores", out=stored).collect()
+    now = charlm.load_name_model(name, out=stored).score(then["name"])
+    assert now["log10_prob"].to_list() == pytest.approx(then["log10_prob"].to_list(), abs=1e-4)
+
+
+def test_tokens_count_as_they_did(stored):
+    tokens, options = find_run("tokens", "owls", stored), CountOptions(order=2)
+    with Job.start(
+        JobOptions(out=str(stored), dataset="again"), lambda name, work: work(), None
+    ) as job:
+        recipe = Recipe.of("counts", options, tokens=tokens)
+        again = job.produce(recipe, partial(write_counts, tokens, options, job.workers))
+    assert rows_by_table(again) == rows_by_table(find_run("counts", "owls", stored))
+
+
+def test_new_runs_join_the_stored_ones(stored, build):
+    before = set(stored.glob("*/*/runs/*"))
+    build("ngram_counts", corpus=FIXTURES / "owls.jsonl", dataset="owls")
+    assert build("report").manifest.metrics["datasets"] >= len(FLOWS)
+    assert before < set(stored.glob("*/*/runs/*"))
