@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-BUCKETS = pa.array(["head", "middle", "tail"])
+BUCKETS = ("head", "middle", "tail")
 _DIGIT_BITS = 16
 
 
@@ -57,4 +57,4 @@ def buckets(perplexities: np.ndarray, docs: np.ndarray, cuts: list[Cut]) -> pa.A
         numbers += (perplexities > cut.perplexity) | (
             (perplexities == cut.perplexity) & (docs >= cut.doc)
         )
-    return pa.DictionaryArray.from_arrays(numbers, BUCKETS, mask=np.isnan(perplexities))
+    return pa.DictionaryArray.from_arrays(numbers, pa.array(BUCKETS), mask=np.isnan(perplexities))

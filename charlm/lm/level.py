@@ -65,10 +65,11 @@ def last_at_most(
     rows = np.empty(len(wanted), np.int64)
     for first in range(0, len(rows), _BLOCK):
         block = slice(first, first + _BLOCK)
-        sizes = stops[block] - starts[block]
+        lows = starts[block].astype(np.int64)
+        sizes = stops[block] - lows
         halvings = np.frexp(np.maximum(sizes - 1, 0))[1].astype(np.uint8)
         order = np.argsort(halvings, kind="stable")
-        low, size, target = (column.take(order) for column in (starts[block], sizes, wanted[block]))
+        low, size, target = (column.take(order) for column in (lows, sizes, wanted[block]))
         # The short spans come first, and drop out as they are done.
         for done in np.bincount(halvings).cumsum()[:-1].tolist():
             half = size[done:] >> 1

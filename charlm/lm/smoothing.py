@@ -64,16 +64,17 @@ def _longest_first(order: int) -> range:
 
 def _from_counts(stored: Stored, discounts: list[list[float]], order: int) -> Level:
     starts, pruned = starts_of(stored(order - 1, "children")), stored(order - 1, "pruned")
-    counts, discount = stored(order, "count"), np.array([0, *discounts[order - 1]], float)
-    weights, backoffs = np.empty(len(counts)), np.ones(len(starts) - 1)
+    weights, backoffs = stored(order, "count").astype(float, copy=False), np.ones(len(starts) - 1)
+    discount = np.array([0, *discounts[order - 1]], float)
     # Some contexts at a time, so that temporaries stay in the cache.
     for first in range(0, len(backoffs), _CONTEXTS_IN_A_BLOCK):
         bounds = starts[first : first + _CONTEXTS_IN_A_BLOCK + 1].astype(np.int64)
         rows, bounds = slice(bounds[0], bounds[-1]), bounds - bounds[0]
         followed = np.flatnonzero(bounds[1:] > bounds[:-1])
         bounds = np.append(bounds.take(followed), bounds[-1])
-        taken = discount.take(counts[rows], mode="clip")
-        totals, spare = _sums(counts[rows], bounds).astype(float), _sums(taken, bounds)
+        counts = weights[rows]
+        taken = discount.take(counts.astype(np.intp), mode="clip")
+        totals, spare = _sums(bounds, counts, taken)
         if pruned is not None:
             # A pruned n-gram leaves its whole count to the shorter context.
             lost = pruned[first:].take(followed)
@@ -81,14 +82,16 @@ def _from_counts(stored: Stored, discounts: list[list[float]], order: int) -> Le
         backoffs[first:][followed] = spare / totals
         context = np.zeros(len(taken), np.int64)
         context[bounds[1:-1]] = 1
-        np.divide(counts[rows] - taken, totals.take(context.cumsum()), out=weights[rows])
+        counts -= taken
+        counts /= totals.take(context.cumsum(out=context))
     return Level(stored(order, "word"), weights, starts, backoffs, stored(order, "first"))
 
 
-def _sums(values: np.ndarray, bounds: np.ndarray) -> np.ndarray:
-    """Most spans hold one value, and `reduceat` is slow to start each."""
-    sums = values.take(bounds[:-1])
-    longer = np.flatnonzero(np.diff(bounds) > 1)
-    edges = np.stack([bounds.take(longer), bounds[1:].take(longer)], axis=1).ravel()
-    sums[longer] = np.add.reduceat(np.append(values, 0), edges)[::2]
-    return sums
+def _sums(
+    bounds: np.ndarray, counts: np.ndarray, taken: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Of both columns in each span. As one complex column they take one pass, not two."""
+    both = np.empty(len(counts), complex)
+    both.real, both.imag = counts, taken
+    sums = np.add.reduceat(both, bounds[:-1])
+    return sums.real.copy(), sums.imag

@@ -5,18 +5,20 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from charlm.errors import InputError
 from charlm.lm import smoothing
 from charlm.lm.lexicon import Lexicon
 from charlm.lm.model import NgramModel
-from charlm.store.paths import children
-from charlm.store.run import Metrics, Run, scan_files
+from charlm.store.paths import children, open_to_read
+from charlm.store.run import Metrics, Run, footer_of, scan_files
 from charlm.text.options import TokenOptions
 from charlm.tokens.stored import token_options
 from charlm.workers import Workers
 
-BYTES_PER_NGRAM = 45
+BYTES_PER_NGRAM = 36
 BYTES_PER_WORD = 40
 
 
@@ -82,7 +84,19 @@ class StoredModel:
         ]
 
     def _column(self, order: int, name: str) -> np.ndarray | None:
-        rows = scan_files(self._files(order))
-        if name not in rows.collect_schema():
+        """File by file into one array, because touching fresh memory costs more than decoding."""
+        files = self._files(order)
+        footers = [footer_of(path) for path in files]
+        schema = footers[0].schema.to_arrow_schema()
+        if name not in schema.names:
             return None
-        return rows.select(name).collect().to_series().to_numpy()
+        stored = pa.array([], schema.field(name).type).to_numpy().dtype
+        # Counts are turned into weights where they lie.
+        dtype = np.float64 if name == "count" and order > 1 else stored
+        starts = np.cumsum([0, *(footer.num_rows for footer in footers)])
+        column = np.empty(starts[-1], dtype)
+        for path, footer, start in zip(files, footers, starts, strict=False):
+            with open_to_read(path) as stream:
+                part = pq.ParquetFile(stream, metadata=footer).read([name], use_threads=False)
+            column[start : start + footer.num_rows] = part[name].to_numpy()
+        return column

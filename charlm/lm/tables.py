@@ -18,7 +18,12 @@ def model_order(order: int) -> Table:
                 "token", pl.String, "The token; row 0 is the empty context", only="in `order_1`"
             ),
             Column(
-                "word", pl.Int32, "The last token's id", only="above `order_1`", never_null=True
+                "word",
+                pl.Int32,
+                "The last token's id",
+                only="above `order_1`",
+                never_null=True,
+                ascending=True,
             ),
             Column(
                 "count",
@@ -26,7 +31,6 @@ def model_order(order: int) -> Table:
                 "Kneser-Ney's adjusted count, or the plain one; in row 0, that of pruned words",
                 only="unless imported",
                 never_null=True,
-                repeats=True,
             ),
             Column(
                 "children",
@@ -34,7 +38,6 @@ def model_order(order: int) -> Table:
                 "Rows of the next order that continue it",
                 only="below the top order",
                 never_null=True,
-                repeats=True,
             ),
             Column(
                 "pruned",

@@ -75,9 +75,9 @@ class Rows:
 
 def running_total(values: np.ndarray) -> np.ndarray:
     """[rows + 1] The sum of the values before each row."""
-    totals = np.zeros(len(values) + 1, np.int64)
+    totals = np.zeros(len(values) + 1, np.int32 if values.dtype == bool else np.int64)
     totals[1:] = values
-    return np.cumsum(totals, out=totals)
+    return np.cumsum(totals, out=totals, dtype=totals.dtype)
 
 
 def stable_order(values: np.ndarray) -> np.ndarray:

@@ -21,7 +21,7 @@ def ngrams(order: int) -> Table:
         (
             *word_columns(order),
             GROUP,
-            Column("count", pl.Int64, "How often it occurs", repeats=True, never_null=True),
+            Column("count", pl.Int64, "How often it occurs", never_null=True),
             Column(
                 "documents",
                 pl.Int64,

@@ -8,8 +8,8 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from charlm.store.paths import make_folder, open_to_read
-from charlm.store.run import Json, Metrics, TableFacts
+from charlm.store.paths import make_folder
+from charlm.store.run import Json, Metrics, TableFacts, footer_of
 from charlm.store.schema import DataType, Table
 
 Columns = pl.DataFrame | Mapping[str, object]
@@ -50,8 +50,7 @@ class Draft:
             pq.write_table(
                 rows,
                 file,
-                compression="zstd",
-                compression_level=1,
+                compression="snappy",
                 use_dictionary=[_leaf(f) for f in rows.schema if _repeats(table, f)],
                 column_encoding=dict.fromkeys(deltas, "DELTA_BINARY_PACKED"),
                 dictionary_pagesize_limit=1 << 30,
@@ -67,8 +66,7 @@ class Draft:
             table, _, part = name.partition("/")
             if part.endswith(".parquet"):
                 facts = tables.setdefault(table, TableFacts(path=f"{table}/*.parquet", rows=0))
-                with open_to_read(self.path / name) as file:
-                    facts["rows"] += pq.read_metadata(file).num_rows
+                facts["rows"] += footer_of(self.path / name).num_rows
         return tables
 
 

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any, Self, TypedDict
 
 import polars as pl
+import pyarrow.parquet as pq
 
 from charlm.errors import InputError
-from charlm.store.paths import file_sizes, is_remote
+from charlm.store.paths import file_sizes, is_remote, open_to_read
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
@@ -96,6 +97,11 @@ class Run:
 
     def read(self, table: str) -> pl.DataFrame:
         return self.scan(table).collect()
+
+
+def footer_of(file: Path) -> pq.FileMetaData:
+    with open_to_read(file) as stream:
+        return pq.read_metadata(stream)
 
 
 def scan_files(files: list[Path]) -> pl.LazyFrame:
