@@ -9,6 +9,7 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 import polars as pl
@@ -32,17 +33,23 @@ def succeed(out, *arguments):
     return json.loads(manifest)
 
 
+@cache
+def assert_rows(path):
+    run = Run.open(path)
+    for name, facts in run.manifest.tables.items():
+        assert run.read(name).height == facts["rows"]
+
+
 def whole_runs(out):
     """Check that every run is complete and every pointer leads to one. Returns the runs."""
-    runs = {path: Run.open(path) for path in out.glob("[!.]*/*/runs/*")}
-    for run in runs.values():
-        assert run.is_whole(), run.path
-        for name, facts in run.manifest.tables.items():
-            assert run.scan(name).select(pl.len()).collect().item() == facts["rows"]
+    runs = set(out.glob("[!.]*/*/runs/*"))
+    for path in runs:
+        assert Run.open(path).is_whole(), path
+        assert_rows(path)
     for pointer in out.glob("*/*/current.json"):
         assert pointer.parent / "runs" / json.loads(pointer.read_text())["run"] in runs
         assert (pointer.parent / "current").resolve() in runs
-    return set(runs)
+    return runs
 
 
 def assert_no_litter(out):
@@ -181,5 +188,12 @@ def main():
         full_disks(folder, levels)
         row("A full disk", f"{len(levels)} amounts of free space", "none")
         row("Four writers and a reader", f"20 runs, {race(folder, 5)} reads", "none")
-        outcomes = kills(folder, 200, lambda corpus: text_jobs(corpus) + other_jobs())
+
+        def hundred(seed):
+            return kills(
+                folder / str(seed), 100, lambda corpus: text_jobs(corpus) + other_jobs(), seed
+            )
+
+        with ThreadPoolExecutor(2) as pool:
+            outcomes = sum(pool.map(hundred, range(2)), Counter())
         row("`kill -9`", ", ".join(f"{count} {when}" for when, count in outcomes.items()), "none")

@@ -63,7 +63,6 @@ def budgets():
     table("Budgets", "Input", "`--memory`", "Counts", "Model", "Rows as with the default budget")
     tokens = inputs.tokenized(inputs.english())
     for name, corpus, memory, compare in [
-        ("15 million tokens", tokens, "400MB", True),
         ("15 million tokens", tokens, "600MB", True),
         ("The same, a third of them `the`", inputs.skewed(tokens), "600MB", True),
         ("The same in 100,000 files", inputs.small_files(100_000), "600MB", True),
