@@ -46,13 +46,10 @@ class Level:
 
     def contexts_of(self, rows: np.ndarray) -> np.ndarray:
         """For rows in ascending order."""
-        first, last = self.starts.searchsorted(
-            rows[[0, -1]].astype(self.starts.dtype), side="right"
-        )
-        ends = self.starts[first:last] - rows[0]
-        return np.bincount(ends, minlength=rows[-1] - rows[0] + 1).cumsum().take(rows - rows[0]) + (
-            first - 1
-        )
+        outermost = rows[[0, -1]].astype(self.starts.dtype)
+        first, last = self.starts.searchsorted(outermost, side="right")
+        begun = np.bincount(self.starts[first:last] - rows[0], minlength=rows[-1] - rows[0] + 1)
+        return begun.cumsum().take(rows - rows[0]) + (first - 1)
 
 
 def last_at_most(

@@ -20,10 +20,9 @@ from filelock import FileLock
 
 from charlm.errors import InputError
 from charlm.sources.addresses import identity, redact, split_query
-from charlm.sources.catalogue import cache_folder
 from charlm.sources.filenames import format_of, stem
 from charlm.sources.limits import MIB, Expansion
-from charlm.sources.local import sha256_of
+from charlm.sources.local import cache_folder, sha256_of
 from charlm.sources.source import Source, SourceFile
 from charlm.sources.streams import unpacked
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from charlm.errors import InputError
 from charlm.progress import log
 from charlm.sources.addresses import scheme
-from charlm.sources.local import describe, sha256_of
+from charlm.sources.local import cache_folder, describe, sha256_of
 from charlm.sources.source import Source, SourceFile
 
 
@@ -39,14 +39,6 @@ FILES = {
         "a6e4b8f8a6c0c341bc8fa4a756369a9d421efacabf3575c7775f251c8d558adf",
     ),
 }
-
-
-def cache_folder() -> Path:
-    if folder := os.environ.get("CHARLM_CACHE"):
-        return Path(folder).expanduser().absolute()
-    from platformdirs import user_cache_path
-
-    return user_cache_path("charlm")
 
 
 def resolve_builtin(name: str) -> Source:

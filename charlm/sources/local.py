@@ -130,3 +130,11 @@ def _describe_all(found: list[tuple[str, str]]) -> tuple[SourceFile, ...]:
                 small.append(describe(name, location, status))
     files = small + [future.result() for future in large]
     return tuple(sorted(files, key=lambda file: file.name))
+
+
+def cache_folder() -> Path:
+    if folder := os.environ.get("CHARLM_CACHE"):
+        return Path(folder).expanduser().absolute()
+    from platformdirs import user_cache_path
+
+    return user_cache_path("charlm")

@@ -14,6 +14,7 @@ from charlm.store.paths import is_remote, make_folder
 
 RENEW_SECONDS = 20
 EXPIRY_SECONDS = 300
+_DATE_LENGTH = len("Sat, 02 Jan 2027 09:00:00 GMT")
 
 
 def hold(path: Path) -> AbstractContextManager[object]:
@@ -59,9 +60,8 @@ class _BucketLock:
             head = self._call("head_object")
         except FileNotFoundError:
             return None
-        now = parsedate_to_datetime(
-            head["ResponseMetadata"]["HTTPHeaders"]["date"].split(", ", 2)[1][:24]
-        )
+        # Some servers send the header twice, and the two arrive joined.
+        now = parsedate_to_datetime(head["ResponseMetadata"]["HTTPHeaders"]["date"][:_DATE_LENGTH])
         owner = {name.lower(): value for name, value in head["Metadata"].items()}
         died_here = owner["machine"] == _machine() and not psutil.pid_exists(int(owner["process"]))
         fresh = (now - head["LastModified"]).total_seconds() < EXPIRY_SECONDS

@@ -73,8 +73,12 @@ def write_whole(path: Path, content: bytes | memoryview) -> None:
         path.write_bytes(bytes(content))
         return
     partial = make_folder(path.parent) / f".{path.name}.partial"
-    partial.write_bytes(content)
-    partial.replace(path)
+    try:
+        partial.write_bytes(content)
+        partial.replace(path)
+    except OSError:
+        partial.unlink(missing_ok=True)
+        raise
 
 
 def duplicate(source: Path, target: Path) -> None:

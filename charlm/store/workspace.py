@@ -46,7 +46,6 @@ class Workspace:
     def occupied(self) -> Iterator[None]:
         """Live in the workspace. Only an interrupted job leaves anything: its shards."""
         with self._alive():
-            self._clear_dead(keep_shards=True)
             try:
                 yield
             except BaseException as error:
@@ -59,6 +58,8 @@ class Workspace:
     @contextmanager
     def _alive(self) -> Iterator[None]:
         try:
+            # First of all, since the leftovers may be what fills the disk.
+            self._clear_dead(keep_shards=True)
             with self.lock():
                 alive = locks.hold(self.path / "alive")
                 alive.__enter__()
