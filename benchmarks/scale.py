@@ -70,10 +70,11 @@ def budgets():
     ]:
         timings = []
         for job, kind in ((counting, "counts"), (estimating, "model")):
-            timings.append(once(job(corpus, "--dataset", "small", "--memory", memory)))
+            named = ("--tokenizer", "ascii", "--dataset")
+            timings.append(once(job(corpus, *named, "small", "--memory", memory)))
             if compare:
                 shutil.rmtree(OUT / "tokens")
-                measure(job(corpus, "--dataset", "large"))
+                measure(job(corpus, *named, "large"))
                 assert digest(kind, "small") == digest(kind, "large")
         row(name, memory, *timings, "yes" if compare else "not compared")
 
@@ -133,6 +134,6 @@ def volumes():
 
 
 def main():
-    for section in (budgets, scoring, incremental, volumes, tenfold):
+    for section in (tenfold, budgets, scoring, incremental, volumes):
         section()
     clear()

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from charlm.ngram.ranking import largest
+from charlm.ranking import largest
 from charlm.store.draft import Draft, Outcome
 from charlm.store.run import Metrics
 from charlm.store.schema import Table

@@ -8,7 +8,7 @@ from charlm.lm.level import ABSENT, Level
 from charlm.lm.model import NgramModel
 from charlm.lm.sampler import is_shown
 from charlm.ngram.ids import FIRST_WORD
-from charlm.ngram.ranking import largest
+from charlm.ranking import largest
 
 Candidates = tuple[np.ndarray, np.ndarray]
 """Words, and their probabilities."""

@@ -10,9 +10,9 @@ from charlm.ngram import tables
 from charlm.ngram.census import Census
 from charlm.ngram.groups import Groups
 from charlm.ngram.options import CountOptions
-from charlm.ngram.ranking import largest
 from charlm.ngram.streams import GROUP, CountStreams
 from charlm.ngram.tally import Tally
+from charlm.ranking import largest
 from charlm.store import novelty
 from charlm.store.draft import Draft, Outcome
 from charlm.store.run import Run

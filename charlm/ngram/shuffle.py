@@ -74,7 +74,7 @@ def map_ranges(
     largest = max(part.rows for part in ranges)
     # What runs alone has all of the process's freed memory to draw on, so it needs less.
     workers.require(
-        largest * row_bytes(layout) * 2 // 3, "The most frequent pair of words", "a lower --order"
+        largest * row_bytes(layout) * 5 // 9, "The most frequent pair of words", "a lower --order"
     )
     # A pair too frequent for one thread's share is counted while nothing else runs.
     ordinary = [part for part in ranges if part.rows <= 1.25 * fitting or workers.cluster]

@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 
 from charlm.errors import InputError
+from charlm.ranking import largest
 from charlm.sources import Source
 from charlm.store import novelty
 from charlm.store.draft import Draft, Outcome
@@ -74,9 +75,9 @@ def _write_vocabulary(
     shards: list[Path], draft: Draft, workers: Workers
 ) -> tuple[int, pl.DataFrame]:
     vocabulary = write_vocabulary(shards, draft, workers)
-    frequent = vocabulary.top_k(1000, by="count")
+    frequent = vocabulary[largest(vocabulary["count"].to_numpy(), 1000)]
     frequent = frequent.filter(wordlike(frequent["token"]))
-    return vocabulary.height, frequent.sort("count", "token", descending=[True, False]).head(10)
+    return vocabulary.height, frequent.head(10)
 
 
 def _write_shard(path: Path, number: int, first_doc: int, schema: pl.Schema, draft: Draft) -> None:
