@@ -33,7 +33,9 @@ class Options(BaseModel):
         except ValidationError as error:
             problem = error.errors()[0]
             cause = problem["msg"].removeprefix("Value error, ")
-            if problem["loc"]:
+            if problem["type"] == "missing":
+                cause = f"{flag(str(problem['loc'][0]))} is required."
+            elif problem["loc"]:
                 cause = f"{flag(str(problem['loc'][0]))}: {cause[0].lower()}{cause[1:]}"
             raise InputError(cause) from None
 

@@ -48,9 +48,10 @@ def export(rows: pl.DataFrame, column: str, path: str) -> None:
     else:
         content = "".join(f"{line}\n" for line in rows[column]).encode()
     target = location(path)
+    unwritable: tuple[type[Exception], ...] = (IsADirectoryError, *unreachable_errors(target))
     try:
         write_whole(target, content)
-    except (IsADirectoryError, *unreachable_errors(target)) as error:
+    except unwritable as error:
         raise InputError(f"--export: cannot write {path}: {error}") from None
 
 

@@ -9,6 +9,14 @@ from charlm.errors import InputError
 from charlm.options import Options, flag
 from charlm.sources import redact
 
+_PLACEHOLDERS = {
+    **dict.fromkeys(["vocabulary", "from_arpa", "prompts", "export"], "FILE"),
+    **dict.fromkeys(["by", "meta"], "COLUMN"),
+    **dict.fromkeys(["reference", "exclude"], "SOURCE"),
+    **dict.fromkeys(["prompt", "starts_with", "ends_with"], "TEXT"),
+    **{"expect": "CONDITION", "memory": "SIZE", "scheduler": "ADDRESS", "dataset": "NAME"},
+}
+
 
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
@@ -48,7 +56,9 @@ def _argument(field: str, declared: FieldInfo) -> dict[str, Any]:
     if bool in kinds:
         return {"action": "store_true", "help": text}
     choices = [str(c) for kind in kinds if get_origin(kind) is Literal for c in get_args(kind)]
-    word = "N" if int in kinds else "X" if float in kinds else field.rpartition("_")[2].upper()
+    word = (
+        "N" if int in kinds else "X" if float in kinds else _PLACEHOLDERS.get(field, field.upper())
+    )
     argument = {"metavar": "|".join(choices) or word}
     if any(get_origin(kind) is list for kind in kinds):
         many = {"action": "extend", "nargs": "+"} if int in kinds else {"action": "append"}
