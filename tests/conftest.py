@@ -1,11 +1,15 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from charlm.sources.catalogue import FILES
+from charlm.sources.local import cache_folder
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -16,12 +20,34 @@ for name in ("PREFECT_API_URL", "CHARLM_OUT"):
 
 
 @pytest.fixture(scope="session")
-def mirror():
-    """The folder that holds the built-in sources' files."""
-    folder = os.environ.get("CHARLM_MIRROR")
-    if not folder or not Path(folder).is_dir():
-        pytest.skip("needs CHARLM_MIRROR to name a folder with the built-in sources' files")
-    return Path(folder)
+def copies(tmp_path_factory):
+    """A folder with those of the built-in sources' files that need no download."""
+    folder, cache = tmp_path_factory.mktemp("mirror"), cache_folder()
+    given = Path(os.environ.get("CHARLM_MIRROR") or cache)
+    for name, pinned in FILES.items():
+        places = (given / name, cache / name, *cache.glob(f"downloads/*/{pinned.sha256}"))
+        if found := next((place for place in places if place.is_file()), None):
+            shutil.copy(found, folder / name)
+    return folder
+
+
+def _mirror_with(names, folder, monkeypatch):
+    if missing := [name for name in names if not (folder / name).exists()]:
+        pytest.skip(f"needs {', '.join(missing)} in CHARLM_MIRROR or the cache")
+    monkeypatch.setenv("CHARLM_MIRROR", str(folder))
+    return folder
+
+
+@pytest.fixture
+def mirror(copies, monkeypatch):
+    """For tests that need Brown."""
+    return _mirror_with(["brown.zip"], copies, monkeypatch)
+
+
+@pytest.fixture
+def full_mirror(copies, monkeypatch):
+    """For tests that need the built-in name lists too."""
+    return _mirror_with(FILES, copies, monkeypatch)
 
 
 @pytest.fixture

@@ -41,7 +41,7 @@ def test_links_lead_somewhere():
             assert not anchor or anchor in anchors, (page, file, anchor)
 
 
-def test_the_recipes_and_the_python_examples_run(mirror, tmp_path, monkeypatch, capsys):
+def test_the_recipes_and_the_python_examples_run(full_mirror, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{BIN}{os.pathsep}{os.environ['PATH']}")
     answers = []

@@ -26,7 +26,7 @@ def names_of(run):
         ("pokemon", (819, 814, 716, 3569)),
     ],
 )
-def test_counts_of_the_built_in_lists(build, mirror, names, expected):
+def test_counts_of_the_built_in_lists(build, full_mirror, names, expected):
     run = build("name_sequences", names=names, architecture="window")
     metrics = run.manifest.metrics
     assert (
