@@ -19,22 +19,22 @@ definitions:
     collision_strategy: ENQUEUE
 
 deployments:
-  - {name: default, entrypoint: flows.tokenize_corpus.tokenize_corpus, work_pool: *pool}
-  - {name: default, entrypoint: flows.ngram_counts.ngram_counts, work_pool: *pool}
-  - {name: default, entrypoint: flows.ngram_model.ngram_model, work_pool: *pool}
-  - {name: default, entrypoint: flows.score_text.score_text, work_pool: *pool}
-  - {name: default, entrypoint: flows.generate_text.generate_text, work_pool: *pool}
-  - {name: default, entrypoint: flows.name_sequences.name_sequences, work_pool: *pool}
-  - {name: default, entrypoint: flows.train_names.train_names, work_pool: *pool}
-  - {name: default, entrypoint: flows.generate_names.generate_names, work_pool: *pool}
-  - {name: default, entrypoint: flows.score_names.score_names, work_pool: *pool}
-  - {name: default, entrypoint: flows.collocations.collocations, work_pool: *pool}
-  - {name: default, entrypoint: flows.keyness.keyness, work_pool: *pool}
-  - {name: default, entrypoint: flows.report.report, work_pool: *pool}
+  - {name: default, entrypoint: "flows.tokenize_corpus:tokenize_corpus", work_pool: *pool}
+  - {name: default, entrypoint: "flows.ngram_counts:ngram_counts", work_pool: *pool}
+  - {name: default, entrypoint: "flows.ngram_model:ngram_model", work_pool: *pool}
+  - {name: default, entrypoint: "flows.score_text:score_text", work_pool: *pool}
+  - {name: default, entrypoint: "flows.generate_text:generate_text", work_pool: *pool}
+  - {name: default, entrypoint: "flows.name_sequences:name_sequences", work_pool: *pool}
+  - {name: default, entrypoint: "flows.train_names:train_names", work_pool: *pool}
+  - {name: default, entrypoint: "flows.generate_names:generate_names", work_pool: *pool}
+  - {name: default, entrypoint: "flows.score_names:score_names", work_pool: *pool}
+  - {name: default, entrypoint: "flows.collocations:collocations", work_pool: *pool}
+  - {name: default, entrypoint: "flows.keyness:keyness", work_pool: *pool}
+  - {name: default, entrypoint: "flows.report:report", work_pool: *pool}
 
   # Examples. Set their parameters, then `active: true`, and deploy again.
   - name: nightly
-    entrypoint: flows.ngram_counts.ngram_counts
+    entrypoint: "flows.ngram_counts:ngram_counts"
     work_pool: *pool
     concurrency_limit: *one_at_a_time
     schedules:
@@ -44,7 +44,7 @@ deployments:
       keep: 7
       expect: ["tokens>=1000", "new_documents>0"]
   - name: nightly
-    entrypoint: flows.score_text.score_text
+    entrypoint: "flows.score_text:score_text"
     work_pool: *pool
     concurrency_limit: *one_at_a_time
     schedules:
@@ -55,7 +55,7 @@ deployments:
       keep: 7
       expect: ["perplexity<2000"]
   - name: nightly
-    entrypoint: flows.generate_names.generate_names
+    entrypoint: "flows.generate_names:generate_names"
     work_pool: *pool
     concurrency_limit: *one_at_a_time
     schedules:

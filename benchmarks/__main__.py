@@ -3,7 +3,17 @@
 import sys
 from importlib import import_module
 
-SECTIONS = ["counts", "models", "calls", "analysis", "names", "interfaces", "scale", "faults"]
+SECTIONS = [
+    "counts",
+    "models",
+    "calls",
+    "analysis",
+    "names",
+    "interfaces",
+    "scale",
+    "budgets",
+    "faults",
+]
 
 if unknown := set(sys.argv[1:]) - set(SECTIONS):
     sys.exit(f"No section {min(unknown)}. There are: {', '.join(SECTIONS)}.")

@@ -32,6 +32,12 @@ class Timing:
         return json.loads(self.stdout)
 
 
+class RefusedError(RuntimeError):
+    def __init__(self, command, timing):
+        super().__init__(f"{command}\n{timing.stderr[-2000:]}")
+        self.timing = timing
+
+
 def flow(name, *arguments, out=OUT):
     return [sys.executable, "-m", f"flows.{name}", "--out", out, "--json", *arguments]
 
@@ -47,9 +53,11 @@ def measure(command, stdin=os.devnull):
         started = time.perf_counter()
         done = subprocess.run(line, stdin=source, capture_output=True, text=True)
         seconds = time.perf_counter() - started
-        if done.returncode:
-            raise RuntimeError(f"{' '.join(line[5:])}\n{done.stderr[-2000:]}")
-        return Timing(seconds, int(peak.read()) * 1024 / 1e6, done.stdout, done.stderr)
+        megabytes = int(peak.read().split()[-1]) * 1024 / 1e6
+    timing = Timing(seconds, megabytes, done.stdout, done.stderr)
+    if done.returncode:
+        raise RefusedError(" ".join(line[5:]), timing)
+    return timing
 
 
 def side_by_side(*commands, before=lambda: None, runs=RUNS):

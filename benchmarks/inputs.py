@@ -115,6 +115,13 @@ def tokenized(text):
     yield as_lines(ascii_tokens(text))
 
 
+@made_once("{}-words.txt")
+def commonest_words(tokens):
+    """Its 20,000 most frequent."""
+    words = pl.read_lines(tokens).to_series().str.split(" ").explode().alias("word")
+    yield from words.value_counts().sort("count", "word", descending=True)["word"][:20_000] + "\n"
+
+
 @made_once("tenfold.txt")
 def tenfold():
     """Ten variations of the English text, each with n-grams and rare words of its own.
@@ -122,6 +129,16 @@ def tenfold():
     In each, words trade places with others of like frequency, and those seen once or twice are
     spelt anew.
     """
+    return variations(rare=2)
+
+
+@made_once("tenfold-more-words.txt")
+def tenfold_with_more_words():
+    """The same with over three million different words: only the commoner ones are shared."""
+    return variations(rare=20, respell_half=True)
+
+
+def variations(rare, respell_half=False):
     tokens = ascii_tokens(english())
     ranked = (
         tokens.explode()
@@ -136,12 +153,16 @@ def tenfold():
     rng = np.random.default_rng(0)
     for variation in range(10):
         spelt = (
-            pl.when(pl.col("count") <= 2).then(pl.col("word") + f"x{variation}").otherwise("word")
+            pl.when(pl.col("count") <= rare)
+            .then(pl.col("word") + f"x{variation}")
+            .otherwise("word")
         )
         words = ranked.select(spelt).to_series().gather(np.lexsort((rng.random(len(band)), band)))
-        yield as_lines(
-            pl.Series(pa.LargeListArray.from_arrays(offsets, words.gather(ranks).to_arrow()))
-        )
+        text = words.gather(ranks)
+        if respell_half:
+            respelt = text.str.ends_with(f"x{variation}") & pl.Series(rng.random(len(text)) < 0.5)
+            text = (text + "y").zip_with(respelt, text)
+        yield as_lines(pl.Series(pa.LargeListArray.from_arrays(offsets, text.to_arrow())))
 
 
 @made_once("{}-skewed.txt")

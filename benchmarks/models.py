@@ -31,42 +31,37 @@ def estimating(text, *options):
 
 
 def agreement():
-    table(
-        "Agreement with lmplz",
-        "Order",
-        "`--prune`",
-        "N-grams",
-        "Perplexity",
-        "Relative difference",
-        "Imported",
-    )
-    training, unseen = inputs.tokenized(inputs.brown()), inputs.tokenized(inputs.manuals())
+    columns = ("N-grams", "Perplexity", "Relative difference", "Imported")
+    table("Agreement with lmplz", "Order", "Options", *columns)
+    training = inputs.tokenized(inputs.brown())
+    listed = inputs.commonest_words(inputs.tokenized(inputs.english()))
     for order in range(2, 7):
-        for prune in ([0], [0, 1, 2][:order]):
+        prune = ["--prune", *[0, 1, 2][:order]]
+        for pruning, limited in ([], False), (prune, False), ([], True), (prune, True):
             clear()
-            measure(lmplz(training, "-o", order, "--prune", *prune))
-            query = measure([KENLM / "query", "-v", "summary", ARPA], stdin=unseen)
-            theirs = float(re.search(r"including OOVs:\s*(\S+)", query.stdout)[1])
-            ours = measure(
-                estimating(training, "--order", order, "--prune", *prune, "--dataset", "ours")
+            ours = [*pruning, *["--vocabulary", listed] * limited]
+            measure(
+                lmplz(training, "-o", order, *pruning, *["--limit_vocab_file", listed] * limited)
             )
-            read = measure(flow("ngram_model", "--from-arpa", ARPA, "--dataset", "read"))
-            ngrams = ours.manifest["metrics"]["ngrams"]
-            assert ngrams == read.manifest["metrics"]["ngrams"]
-            scored = [
-                measure(flow("score_text", "--model", name, "--corpus", unseen))
-                for name in ("ours", "read")
-            ]
-            found = [timing.manifest["metrics"]["perplexity"] for timing in scored]
-            assert all(math.isclose(perplexity, theirs, rel_tol=1e-4) for perplexity in found)
-            differences = (f"{abs(perplexity / theirs - 1):.0e}" for perplexity in found)
-            row(
-                order,
-                " ".join(map(str, prune)),
-                f"{sum(ngrams):,}, equal",
-                f"{theirs:.2f}",
-                *differences,
-            )
+            made = measure(estimating(training, "--order", order, *ours, "--dataset", "ours"))
+            shown = " ".join(map(str, pruning)) + " --vocabulary" * limited
+            row(order, shown, *compared(made.manifest["metrics"]["ngrams"]))
+
+
+def compared(ngrams):
+    """Our model, and lmplz's as we import it, against KenLM's own score of unseen text."""
+    unseen = inputs.tokenized(inputs.manuals())
+    query = measure([KENLM / "query", "-v", "summary", ARPA], stdin=unseen)
+    theirs = float(re.search(r"including OOVs:\s*(\S+)", query.stdout)[1])
+    read = measure(flow("ngram_model", "--from-arpa", ARPA, "--dataset", "read"))
+    assert ngrams == read.manifest["metrics"]["ngrams"]
+    scored = [
+        measure(flow("score_text", "--model", m, "--corpus", unseen)) for m in ("ours", "read")
+    ]
+    found = [timing.manifest["metrics"]["perplexity"] for timing in scored]
+    assert all(math.isclose(perplexity, theirs, rel_tol=1e-4) for perplexity in found)
+    differences = (f"{abs(perplexity / theirs - 1):.0e}" for perplexity in found)
+    return f"{sum(ngrams):,}, equal", f"{theirs:.2f}", *differences
 
 
 def estimation():

@@ -21,7 +21,7 @@ from benchmarks.harness import (
     times,
 )
 from benchmarks.models import ARPA, estimating, lmplz
-from charlm.store.dataset import find_run
+from charlm.store.finding import find_run
 
 
 def digest(kind, dataset):

@@ -6,7 +6,7 @@ mkdir -p "$work/packages"
 cd "$work/packages"
 
 apt-get update -qq
-apt-get install -y -qq time
+apt-get install -y -qq time strace
 for package in dict-gcide dict-wn dict-foldoc linux-doc-6.1 perl-doc python3.11-doc \
   dict-freedict-eng-deu debian-handbook \
   manpages-de manpages-fr manpages-pl manpages-ru manpages-uk; do

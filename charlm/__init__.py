@@ -9,9 +9,9 @@ if TYPE_CHECKING:
     from charlm.names.api import fit_names as fit_names
     from charlm.names.api import load_name_model as load_name_model
     from charlm.ngram.api import count_ngrams as count_ngrams
-    from charlm.store.dataset import scan as scan
+    from charlm.store.finding import scan as scan
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Imported on first use, so that no flow pays for another's libraries.
 _HOMES = {
@@ -20,7 +20,7 @@ _HOMES = {
     "fit_names": "charlm.names.api",
     "load_model": "charlm.lm.api",
     "load_name_model": "charlm.names.api",
-    "scan": "charlm.store.dataset",
+    "scan": "charlm.store.finding",
 }
 __all__ = list(_HOMES)
 

@@ -4,15 +4,30 @@ A group is declared once, beside the code that it steers. A flow's options inher
 groups, and become its command line and its deployment's parameters.
 """
 
-from typing import Any, Self
+from pathlib import Path
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from charlm.errors import InputError
 
 
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
+
+
+def _as_addresses(given: Any) -> Any:
+    addresses = given if isinstance(given, list | tuple) else [given]
+    for address in addresses:
+        if not isinstance(address, str | Path | int | float):
+            raise ValueError(
+                f"give an address, not a {type(address).__name__}. Save a table to a file first."
+            )
+    return list(map(str, addresses))
+
+
+Addresses = Annotated[list[Annotated[str, Field(min_length=1)]], BeforeValidator(_as_addresses)]
+"""One or several, read in order."""
 
 
 class Options(BaseModel):
@@ -44,6 +59,10 @@ class Options(BaseModel):
         """This group's part of a larger set of options."""
         shared = cls.model_fields.keys() & type(options).model_fields.keys()
         return cls.parse(**{name: getattr(options, name) for name in shared})
+
+    def default_source(self) -> tuple[str, str] | None:
+        """If no source was given and one stands in: the option, and the address that does."""
+        return None
 
     def changed(self, *names: str) -> list[str]:
         """The flags of those of the named options that differ from their defaults."""

@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from charlm import __version__
 from charlm.options import Options
 from charlm.sources import Source
-from charlm.store.run import Input, Json, Run
+from charlm.store.run import FORMAT_VERSION, Input, Json, Run
 
 
 def digest(*parts: Json) -> str:
-    return hashlib.sha256(json.dumps([__version__, *parts], sort_keys=True).encode()).hexdigest()
+    return hashlib.sha256(
+        json.dumps([__version__, FORMAT_VERSION, *parts], sort_keys=True).encode()
+    ).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Recipe:
         given = {role: value for role, value in inputs.items() if value is not None}
         first = next(iter(given.values()))
         inherited = first.manifest.parameters if isinstance(first, Run) else {}
-        addresses = {role: v.address for role, v in given.items() if isinstance(v, Source)}
+        addresses = {role: _addresses(v) for role, v in given.items() if isinstance(v, Source)}
         naming = list(given.values())[:named_by]
         return cls(
             kind,
@@ -62,4 +64,13 @@ class Recipe:
 def _as_input(role: str, value: Source | Run) -> Input:
     if isinstance(value, Run):
         return value.as_input(role)
-    return Input(role=role, address=value.address, content_hash=value.content_hash)
+    return Input(
+        role=role,
+        address=value.address,
+        content_hash=value.content_hash,
+        skipped_files=value.dropped.get("skipped_files", 0),
+    )
+
+
+def _addresses(source: Source) -> str | list[str]:
+    return [part.address for part in source.parts] or source.address

@@ -1,30 +1,34 @@
 """Where tasks run, and how much memory each may use."""
 
 import os
-import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
-from dataclasses import dataclass
-from pathlib import Path
-from threading import RLock
+from contextvars import copy_context
+from dataclasses import dataclass, replace
+from functools import partial
+from threading import Condition, Event, RLock
 from typing import Any, Protocol, TypeVar
 
 import polars as pl
 
-from charlm.errors import InputError
+from charlm.memory import (
+    LIBRARY_BYTES,
+    MB,
+    SMALLEST_SHARE,
+    BudgetError,
+    default_budget,
+    has_room,
+    parse_size,
+)
 from charlm.progress import progress
+from charlm.stopping import run_until, stop_if_asked
+from charlm.store import receipts
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-MB = 10**6
-LIBRARY_BYTES = 230 * MB
-"""What Python, Polars and Arrow occupy before any data."""
-SMALLEST_SHARE = 100 * MB
-SMALLEST_BUDGET = 400 * MB
-_UNITS = {"k": 1, "m": 2, "g": 3, "t": 4}
+USUAL_TASK_BYTES = 400 * MB
 
 
 class Cluster(Protocol):
@@ -45,8 +49,8 @@ class Workers:
 
     @classmethod
     def local(cls, memory: str | None = None) -> "Workers":
-        budget = parse_size(memory) if memory else max(SMALLEST_BUDGET, _machine_memory() // 2)
-        return cls(budget, pl.thread_pool_size())
+        refuse_forked_process()
+        return cls(parse_size(memory) if memory else default_budget(), pl.thread_pool_size())
 
     @property
     def free(self) -> int:
@@ -64,11 +68,7 @@ class Workers:
     def require(self, size: int, what: str, remedy: str = "") -> None:
         """Stop early if something that cannot be split will not fit."""
         if size > self.free:
-            needed = -(-(size + self.reserved) // (100 * MB)) * 100
-            raise InputError(
-                f"{what} needs more memory than the budget of {self.memory // MB} MB. "
-                f"Give --memory {needed}MB{remedy and ', or ' + remedy}."
-            )
+            raise BudgetError(what, self.memory, size + self.reserved, remedy)
 
     def beside(self, size: int, what: str, remedy: str = "") -> "Workers":
         """The workers that remain while `size` bytes stay in memory."""
@@ -78,18 +78,35 @@ class Workers:
     def here(self, threads: int | None = None) -> "Workers":
         return Workers(self.memory, threads or self.cores, None, self.reserved)
 
-    def stream(self, task: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    def at_most(self, size: int) -> "Workers":
+        """As many threads as can each hold `size` bytes, and at least one."""
+        return replace(self, cores=max(1, min(self.cores, self.free // max(1, size))))
+
+    def stream(
+        self,
+        task: Callable[[Item], Result],
+        items: Iterable[Item],
+        runs_alone: Callable[[Item], bool] = lambda item: False,
+    ) -> Iterator[Result]:
         """Results in order, from this process's threads, drawing items only as they are needed."""
-        pool = ThreadPoolExecutor(self.threads)
+        pool, stop = ThreadPoolExecutor(self.threads), Event()
+        # A new task reuses some of what earlier ones freed, so it grows by less than its share.
+        turns = _Turns(self.memory, min(self.share * 2 // 3, USUAL_TASK_BYTES))
         pending: deque[Future[Result]] = deque()
         try:
             for item in items:
-                pending.append(pool.submit(task, item))
-                if len(pending) > 2 * self.threads:
+                stop_if_asked()
+                most_pending = 0 if runs_alone(item) else 2 * self.threads
+                while len(pending) > most_pending:
+                    yield pending.popleft().result()
+                work = partial(run_until, stop, partial(turns.take, task, item))
+                pending.append(pool.submit(copy_context().run, work))
+                if len(pending) > most_pending:
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()
         finally:
+            stop.set()
             pool.shutdown(cancel_futures=True)
 
     def map(self, title: str, task: Callable[[Item], Result], items: list[Item]) -> list[Result]:
@@ -98,10 +115,36 @@ class Workers:
         if not items:
             return results
         with progress(title, len(items)) as advance:
-            for result in (self.cluster.map if self.cluster else self.stream)(task, items):
+            for result in (self._on_cluster if self.cluster else self.stream)(task, items):
                 results.append(result)
                 advance(1)
         return results
+
+    def _on_cluster(self, task: Callable[[Item], Result], items: list[Item]) -> Iterator[Result]:
+        assert self.cluster
+        for result, written in self.cluster.map(partial(receipts.with_receipts, task), items):
+            receipts.written.get({}).update(written)
+            yield result
+
+
+class _Turns:
+    """Holds tasks back while the process is nearer to its budget than the estimates foresaw."""
+
+    def __init__(self, budget: int, task_bytes: int) -> None:
+        self._budget, self._task_bytes = budget, task_bytes
+        self._running, self._changed = 0, Condition()
+
+    def take(self, task: Callable[[Item], Result], item: Item) -> Result:
+        with self._changed:
+            while not has_room(self._budget, self._task_bytes) and self._running:
+                self._changed.wait(0.1)
+            self._running += 1
+        try:
+            return task(item)
+        finally:
+            with self._changed:
+                self._running -= 1
+                self._changed.notify_all()
 
 
 _loaded: dict[Callable[..., Any], tuple[object, Any]] = {}
@@ -117,21 +160,15 @@ def once_per_process(load: Callable[[Item], Result], argument: Item) -> Result:
         return _loaded[load][1]
 
 
-def parse_size(text: str) -> int:
-    match = re.fullmatch(r"([0-9]{1,9}(?:\.[0-9]+)?) ?([kmgt])(i?)b?", text.strip().lower())
-    if not match:
-        raise InputError(f"{text!r} is no size. Write it like 600MB or 2GB.")
-    size = int(float(match[1]) * (1024 if match[3] else 1000) ** _UNITS[match[2]])
-    if size < SMALLEST_BUDGET:
-        raise InputError(f"{text} is below the smallest budget, {SMALLEST_BUDGET // MB}MB.")
-    return size
+_first_user: list[int] = []
 
 
-def _machine_memory() -> int:
-    import psutil
-
-    limits = [psutil.virtual_memory().total]
-    for name in ("memory.max", "memory/memory.limit_in_bytes"):
-        with suppress(OSError, ValueError):
-            limits.append(int(Path(os.sep, "sys/fs/cgroup", name).read_text()))
-    return int(min(limits))
+def refuse_forked_process() -> None:
+    """A fork copies the locks of Polars' threads but not the threads, so a call would hang."""
+    if not _first_user:
+        _first_user.append(os.getpid())
+    elif _first_user != [os.getpid()]:
+        raise RuntimeError(
+            "charlm was used before this process was forked, and would hang in it. Start workers "
+            'with multiprocessing.get_context("spawn"), or use threads.'
+        )

@@ -5,14 +5,20 @@ import sys
 from pathlib import Path
 
 from charlm import __version__
+from charlm.interrupts import exit_at_once_on_signals
 from flows import FLOWS
 
 
 def main() -> None:
+    exit_at_once_on_signals()
     name = sys.argv[1].replace("-", "_") if len(sys.argv) > 1 else "__help"
     if name in FLOWS:
         del sys.argv[1]
         runpy.run_module(f"flows.{name}", run_name="__main__", alter_sys=True)
+    elif name == "runs":
+        from flows.frame import runs
+
+        runs.main(sys.argv[2:])
     elif name == "deployments":
         print(_deployments(), end="")
     elif name == "__version":
@@ -25,10 +31,11 @@ def main() -> None:
 
 
 def _overview() -> str:
-    flows = "\n".join(f"  {name:<17}{purpose}" for name, purpose in FLOWS.items())
+    flows = "\n".join(f"  {name:<17}{flow.purpose}" for name, flow in FLOWS.items())
     return (
         f"usage: charlm FLOW [options]   or   python -m flows.FLOW [options]\n\n{flows}\n\n"
         "`charlm FLOW --help` lists a flow's options.\n"
+        "`charlm runs` lists what is published, and `charlm runs promote` goes back to a run.\n"
         "`charlm deployments > prefect.yaml` writes the Prefect deployments."
     )
 

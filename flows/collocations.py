@@ -4,7 +4,8 @@ from functools import partial
 
 import flows.tokenize_corpus
 from charlm.analysis.collocations import CollocationOptions, write_collocations
-from charlm.job import Job, JobOptions
+from charlm.job import Job
+from charlm.job_options import JobOptions
 from charlm.recipe import Recipe
 from charlm.store.run import Run
 from charlm.tokens.options import CorpusOptions
@@ -22,7 +23,11 @@ def build(job: Job, options: Options) -> Run:
     return job.produce(recipe, partial(write_collocations, tokens, scoring, job.workers))
 
 
-collocations = define("collocations", Options, build)
+def forecast(job: Job, options: Options) -> int:
+    return flows.tokenize_corpus.size_of(job, options).counting_bytes(copies=1)
+
+
+collocations = define("collocations", Options, build, forecast)
 
 if __name__ == "__main__":
     collocations()

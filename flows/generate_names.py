@@ -8,7 +8,8 @@ from pydantic import Field, model_validator
 
 import flows.train_names
 from charlm.errors import InputError
-from charlm.job import Job, JobOptions
+from charlm.job import Job
+from charlm.job_options import JobOptions
 from charlm.names.ledger import open_ledger
 from charlm.names.lists import fetch_list, read_list
 from charlm.names.options import MODEL_HELP, DrawOptions, EpochOptions, RowOptions, SequenceOptions
@@ -38,6 +39,9 @@ class Options(DrawOptions, SequenceOptions, EpochOptions, JobOptions):
             raise ValueError(f"--model is trained already. Drop it, or {flag(min(for_training))}.")
         return self
 
+    def default_source(self) -> tuple[str, str] | None:
+        return None if self.model else super().default_source()
+
 
 def build(job: Job, options: Options) -> Run:
     lists = {f"exclude_{n}": fetch_list(job, a) for n, a in enumerate(options.exclude, start=1)}
@@ -52,7 +56,7 @@ def build(job: Job, options: Options) -> Run:
     if lists:
         recipe.parameters["exclude_reading"] = reading.model_dump(mode="json")
 
-    with open_ledger(job.root, lambda: job.dataset(recipe)) as ledger:
+    with open_ledger(job.workspace, lambda: job.dataset(recipe)) as ledger:
 
         def write(draft: Draft) -> Outcome:
             avoided = {"exclude": pl.concat(excluded)} if excluded else {}
@@ -63,7 +67,7 @@ def build(job: Job, options: Options) -> Run:
 
         run = job.produce(recipe, write)
     if options.export:
-        export(run.read("names"), "name", options.export)
+        job.step("export", lambda: export(run.read("names"), "name", str(options.export)))
     return run
 
 

@@ -7,7 +7,8 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 import flows.ngram_model
-from charlm.job import Job, JobOptions
+from charlm.job import Job
+from charlm.job_options import JobOptions
 from charlm.lm.options import MODEL_HELP, DrawOptions, ModelOptions
 from charlm.lm.prompts import listed_prompts
 from charlm.lm.stored import StoredModel
@@ -34,6 +35,9 @@ class Options(DrawOptions, ModelOptions, CorpusOptions, JobOptions):
             raise ValueError(f"--model is a finished model, so {min(unused)} has no use.")
         return self
 
+    def default_source(self) -> tuple[str, str] | None:
+        return None if self.model else super().default_source()
+
 
 def build(job: Job, options: Options) -> Run:
     file = job.fetch(options.prompts) if options.prompts else None
@@ -47,14 +51,21 @@ def build(job: Job, options: Options) -> Run:
     recipe = Recipe.of(
         "texts", drawing, reusable=options.seed is not None, model=model, prompts=file
     )
+    if file:
+        recipe.parameters["prompts_encoding"] = options.encoding
     drawing = drawing.model_copy(update={"prompt": prompts})
     run = job.produce(recipe, partial(write_texts, StoredModel.of(model), drawing, job.workers))
     if options.export:
-        export(run.read("texts"), "text", options.export)
+        job.step("export", lambda: export(run.read("texts"), "text", str(options.export)))
     return run
 
 
-generate_text = define("generate_text", Options, build)
+def forecast(job: Job, options: Options) -> int:
+    estimating = flows.ngram_model.Options.within(options)
+    return flows.ngram_model.forecast(job, estimating, will_query=True)
+
+
+generate_text = define("generate_text", Options, build, forecast)
 
 if __name__ == "__main__":
     generate_text()

@@ -7,8 +7,10 @@ from pydantic import Field, model_validator
 
 import flows.tokenize_corpus
 from charlm.analysis.keyness import KeynessOptions, write_keyness
-from charlm.job import Job, JobOptions
-from charlm.ngram.groups import carrying
+from charlm.job import Job
+from charlm.job_options import JobOptions
+from charlm.ngram.groups import blaming_the_period, carrying
+from charlm.options import Addresses
 from charlm.recipe import Recipe
 from charlm.store.run import Run
 from charlm.tokens.options import CorpusOptions
@@ -17,8 +19,8 @@ from flows.frame import define
 
 class Options(KeynessOptions, CorpusOptions, JobOptions):
     reference: Annotated[
-        str | None, Field(description="The corpus to compare with, read with the same options")
-    ] = None
+        Addresses, Field(description="The corpus to compare with, read with the same options")
+    ] = Field(default=[])
 
     @model_validator(mode="after")
     def _one_comparison(self) -> Self:
@@ -28,17 +30,28 @@ class Options(KeynessOptions, CorpusOptions, JobOptions):
 
 
 def build(job: Job, options: Options) -> Run:
-    corpus = carrying(options, options.by)
-    runs = {"tokens": flows.tokenize_corpus.build(job.upstream(), corpus)}
-    if options.reference:
-        other = corpus.model_copy(update={"corpus": options.reference, "sha256": None, "meta": []})
-        runs["reference"] = flows.tokenize_corpus.build(job.upstream(), other)
+    with blaming_the_period(options.by):
+        runs = {
+            role: flows.tokenize_corpus.build(job.upstream(), corpus)
+            for role, corpus in _corpora(options).items()
+        }
     scoring = KeynessOptions.within(options)
     recipe = Recipe.of("keyness", scoring, named_by=2, reusable=True, **runs)
     return job.produce(recipe, partial(write_keyness, list(runs.values()), scoring, job.workers))
 
 
-keyness = define("keyness", Options, build)
+def forecast(job: Job, options: Options) -> int:
+    sizes = (flows.tokenize_corpus.size_of(job, corpus) for corpus in _corpora(options).values())
+    return sum(size.counting_bytes(copies=2) for size in sizes)
+
+
+def _corpora(options: Options) -> dict[str, CorpusOptions]:
+    corpus = carrying(options, options.by)
+    other = corpus.model_copy(update={"corpus": options.reference, "sha256": None, "meta": []})
+    return {"tokens": corpus} | ({"reference": other} if options.reference else {})
+
+
+keyness = define("keyness", Options, build, forecast)
 
 if __name__ == "__main__":
     keyness()

@@ -2,8 +2,9 @@
 
 from functools import partial
 
-from charlm.job import Job, JobOptions
-from charlm.names.lists import fetch_list
+from charlm.job import Job
+from charlm.job_options import JobOptions
+from charlm.names.lists import fetch_lists
 from charlm.names.options import SequenceOptions
 from charlm.names.write import write_sequences
 from charlm.recipe import Recipe
@@ -16,7 +17,7 @@ class Options(SequenceOptions, JobOptions):
 
 
 def build(job: Job, options: SequenceOptions) -> Run:
-    source = fetch_list(job, options.names, options.sha256)
+    source = fetch_lists(job, options.lists, options.sha256)
     recipe = Recipe.of("name_sequences", SequenceOptions.within(options), names=source)
     return job.produce(recipe, partial(write_sequences, source, options))
 

@@ -6,13 +6,14 @@ from typing import Annotated, Any, Self
 from pydantic import Field, model_validator
 
 import flows.tokenize_corpus
-from charlm.job import Job, JobOptions
+from charlm.job import Job
+from charlm.job_options import JobOptions
 from charlm.lm.arpa_import import write_imported
 from charlm.lm.lexicon import listed_words
 from charlm.lm.options import ImportOptions, ModelOptions
+from charlm.lm.stored import model_bytes
 from charlm.lm.training import write_model
 from charlm.recipe import Recipe
-from charlm.store.draft import Draft, Outcome
 from charlm.store.run import Run
 from charlm.text.options import Tokenizer
 from charlm.tokens.options import CorpusChoice, CorpusOptions
@@ -41,6 +42,9 @@ class Options(ModelOptions, ImportOptions, CorpusOptions, JobOptions):
             raise ValueError("--segment none needs --smoothing stupid-backoff.")
         return self
 
+    def default_source(self) -> tuple[str, str] | None:
+        return None if self.from_arpa else super().default_source()
+
 
 def build(job: Job, options: Options) -> Run:
     if options.from_arpa:
@@ -52,17 +56,26 @@ def build(job: Job, options: Options) -> Run:
         return job.produce(recipe, partial(write_imported, source, importing, job.workers))
 
     listed = job.fetch(options.vocabulary) if options.vocabulary else None
+    words = listed_words(listed, options) if listed else None
     tokens = flows.tokenize_corpus.build(job.upstream(), CorpusOptions.within(options))
     modelling = ModelOptions.within(options)
-
-    def write(draft: Draft) -> Outcome:
-        words = listed_words(listed, options) if listed else None
-        return write_model(tokens, modelling, words, job.workers, draft)
-
+    write = partial(write_model, tokens, modelling, words, job.workers)
     return job.produce(Recipe.of("model", modelling, tokens=tokens, vocabulary=listed), write)
 
 
-ngram_model = define("ngram_model", Options, build)
+def forecast(job: Job, options: Options, will_query: bool = False) -> int:
+    if options.from_arpa:
+        return 0  # The file's header tells all that an import needs.
+    size = flows.tokenize_corpus.size_of(job, CorpusOptions.within(options))
+    needed = size.counting_bytes(copies=2)
+    if will_query or options.holdout or options.arpa:
+        # At the most, each token begins a new n-gram of every order above the first.
+        ngrams = size.words + size.tokens * (options.order - 1)
+        needed += model_bytes(ngrams, size.words, size.word_bytes)
+    return needed
+
+
+ngram_model = define("ngram_model", Options, build, forecast)
 
 if __name__ == "__main__":
     ngram_model()

@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from charlm.job import Job, JobOptions
+from charlm.job import Job
+from charlm.job_options import JobOptions
 from charlm.recipe import Recipe
 from charlm.report.inventory import take_inventory
 from charlm.report.page import write_report

@@ -5,10 +5,12 @@ from typing import Annotated
 
 from pydantic import Field
 
-from charlm.job import Job, JobOptions
-from charlm.names.lists import fetch_list
+from charlm.job import Job
+from charlm.job_options import JobOptions
+from charlm.names.lists import fetch_lists
 from charlm.names.options import MODEL_HELP, NAMES_HELP, RowOptions
 from charlm.names.write import write_scores
+from charlm.options import Addresses
 from charlm.recipe import Recipe
 from charlm.store.run import Run
 from flows.frame import define
@@ -18,12 +20,12 @@ class Options(RowOptions, JobOptions):
     """Scoring"""
 
     model: Annotated[str, Field(description=MODEL_HELP)]
-    names: Annotated[str, Field(description=NAMES_HELP)]
+    names: Annotated[Addresses, Field(min_length=1, description=NAMES_HELP)]
 
 
 def build(job: Job, options: Options) -> Run:
     model = job.open("name_model", options.model)
-    source = fetch_list(job, options.names, options.sha256)
+    source = fetch_lists(job, options.names, options.sha256)
     reading = RowOptions.within(options)
     recipe = Recipe.of("name_scores", reading, named_by=2, names=source, model=model)
     return job.produce(recipe, partial(write_scores, model, source, reading, job.workers))

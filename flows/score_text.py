@@ -5,12 +5,14 @@ from typing import Annotated
 
 from pydantic import Field
 
-from charlm.job import Job, JobOptions
+from charlm.job import Job
+from charlm.job_options import JobOptions
 from charlm.lm.options import MODEL_HELP
-from charlm.lm.scores import write_scores
+from charlm.lm.scores import scoring_bytes, write_scores
 from charlm.lm.stored import StoredModel
+from charlm.options import Addresses
 from charlm.recipe import Recipe
-from charlm.sources import TextOptions
+from charlm.sources import Source, TextOptions
 from charlm.store.run import Run
 from charlm.tokens.options import CORPUS_HELP, CorpusOptions
 from flows.frame import define
@@ -19,7 +21,7 @@ from flows.frame import define
 class ScoreOptions(TextOptions):
     """Scoring"""
 
-    corpus: Annotated[str, Field(min_length=1, description=CORPUS_HELP)]
+    corpus: Annotated[Addresses, Field(min_length=1, description=CORPUS_HELP)]
     with_text: Annotated[bool, Field(description="Add each document's text")] = False
 
 
@@ -28,17 +30,31 @@ class Options(ScoreOptions, JobOptions):
 
 
 def build(job: Job, options: Options) -> Run:
-    model = job.open("model", options.model)
-    stored, source = StoredModel.of(model), job.fetch(options.corpus, options.sha256)
-    reading = CorpusOptions.parse(**dict(TextOptions.within(options)), **dict(stored.options))
+    model, source, reading = _inputs(job, options)
     recipe = Recipe.of(
         "scores", ScoreOptions.within(options), named_by=2, corpus=source, model=model
     )
+    stored = StoredModel.of(model)
     write = partial(write_scores, stored, source, reading, options.with_text, job.workers)
     return job.produce(recipe, write)
 
 
-score_text = define("score_text", Options, build)
+def forecast(job: Job, options: Options) -> int:
+    model, source, reading = _inputs(job, options)
+    return scoring_bytes(StoredModel.of(model), source, reading)
+
+
+def _inputs(job: Job, options: Options) -> tuple[Run, Source, CorpusOptions]:
+    model, source = job.open("model", options.model), job.fetch_all(options.corpus, options.sha256)
+    tokenizing = StoredModel.of(model).options
+    return (
+        model,
+        source,
+        CorpusOptions.parse(**dict(TextOptions.within(options)), **dict(tokenizing)),
+    )
+
+
+score_text = define("score_text", Options, build, forecast)
 
 if __name__ == "__main__":
     score_text()

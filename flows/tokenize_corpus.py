@@ -1,10 +1,14 @@
 """A corpus -> `documents`, `segments` and `vocabulary`."""
 
-from charlm.job import Job, JobOptions
+from charlm.job import Job
+from charlm.job_options import JobOptions
 from charlm.recipe import Recipe
+from charlm.sources import Source
 from charlm.store.draft import Draft, Outcome
 from charlm.store.run import Run
 from charlm.tokens.options import CorpusOptions
+from charlm.tokens.size import CorpusSize
+from charlm.tokens.stored import Tokens
 from charlm.tokens.write import write_tokens
 from flows.frame import define
 
@@ -14,8 +18,7 @@ class Options(CorpusOptions, JobOptions):
 
 
 def build(job: Job, options: CorpusOptions) -> Run:
-    source = job.fetch(options.corpus, options.sha256)
-    recipe = Recipe.of("tokens", CorpusOptions.within(options), corpus=source)
+    source, recipe = _planned(job, options)
 
     def write(draft: Draft) -> Outcome:
         earlier = job.earlier_shards(recipe)
@@ -27,7 +30,24 @@ def build(job: Job, options: CorpusOptions) -> Run:
     return run
 
 
-tokenize_corpus = define("tokenize_corpus", Options, build)
+def size_of(job: Job, options: CorpusOptions) -> CorpusSize:
+    source, recipe = _planned(job, options)
+    for run in job.produced:
+        if run.manifest.fingerprint == recipe.fingerprint:
+            return CorpusSize.of(Tokens.of(run))
+    return CorpusSize.surveyed(source, options)
+
+
+def forecast(job: Job, options: CorpusOptions) -> int:
+    return size_of(job, options).counting_bytes(copies=0)
+
+
+def _planned(job: Job, options: CorpusOptions) -> tuple[Source, Recipe]:
+    source = job.fetch_all(options.corpora, options.sha256)
+    return source, Recipe.of("tokens", CorpusOptions.within(options), corpus=source)
+
+
+tokenize_corpus = define("tokenize_corpus", Options, build, forecast)
 
 if __name__ == "__main__":
     tokenize_corpus()

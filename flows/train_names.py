@@ -3,7 +3,8 @@
 from functools import partial
 
 import flows.name_sequences
-from charlm.job import Job, JobOptions
+from charlm.job import Job
+from charlm.job_options import JobOptions
 from charlm.names.options import SequenceOptions, TrainOptions
 from charlm.names.write import write_model
 from charlm.recipe import Recipe

@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,7 @@ settings.load_profile("seeded")
 # No test may report to the developer's own server or write to their own output root.
 for name in ("PREFECT_API_URL", "CHARLM_OUT"):
     os.environ.pop(name, None)
+os.environ["PREFECT_HOME"] = str(Path(tempfile.gettempdir(), "charlm-tests-prefect"))
 
 
 @pytest.fixture(scope="session")
@@ -60,7 +62,8 @@ def command(out):
     """Run a flow as users do, in a process of its own. Checks the exit status."""
 
     def run(flow, *arguments, status=0, **settings):
-        line = [sys.executable, "-m", f"flows.{flow}", "--out", out, *arguments]
+        line = [sys.executable, "-m", f"flows.{flow}", *arguments]
+        line += [] if "--out" in arguments else ["--out", out]
         done = subprocess.run(list(map(str, line)), capture_output=True, text=True, **settings)
         assert done.returncode == status, done.stderr
         assert "Traceback" not in done.stderr
@@ -80,3 +83,18 @@ def build(out):
     from tests.support import build_flow
 
     return lambda flow, **options: build_flow(flow, **({"out": out} | options))
+
+
+@pytest.fixture
+def server():
+    from tests.sources.server import serving
+
+    with serving() as running:
+        yield running
+
+
+@pytest.fixture
+def cache(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("cache")
+    monkeypatch.setenv("CHARLM_CACHE", str(folder))
+    return folder

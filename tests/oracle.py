@@ -61,7 +61,7 @@ def count_rows(segments, order, min_count=1):
 
 
 class KneserNey:
-    def __init__(self, segments, order, prune=(0,), listed=()):
+    def __init__(self, segments, order, prune=(0,), listed=(), only=None):
         self.order = order
         marked = [["<s>", *segment, "</s>"] for segment in segments]
         raw = {n: ngrams_of(marked, n) for n in range(1, order + 1)}
@@ -75,7 +75,9 @@ class KneserNey:
             self.discounts.append(self._discounts(Counter(adjusted.values())))
             for gram, count in adjusted.items():
                 self.followers[gram[:-1]][gram[-1]] = count
-                if counts[gram] > prune[min(n, len(prune)) - 1] or gram in [("</s>",), ("<unk>",)]:
+                allowed = only is None or set(gram) <= {*only, "<s>", "</s>", "<unk>"}
+                frequent = counts[gram] > prune[min(n, len(prune)) - 1]
+                if (allowed and frequent) or gram in [("</s>",), ("<unk>",)]:
                     self.kept.add(gram)
         self.words = {gram[0] for gram in self.kept if len(gram) == 1} | {"<unk>", *listed}
 

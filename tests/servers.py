@@ -120,12 +120,13 @@ def s3_server(folder):
 
 
 @contextmanager
-def dask_scheduler(folder):
+def dask_scheduler(folder, protocol="tcp", env=None):
     port = free_port()
     line = [BIN / "dask", "scheduler", "--host", "127.0.0.1", "--port", port, "--no-dashboard"]
-    with background([*line, "--dashboard-address", "127.0.0.1:0"], folder / "scheduler.log"):
+    line += ["--dashboard-address", "127.0.0.1:0", "--protocol", protocol]
+    with background(line, folder / "scheduler.log", cwd=folder, env=env):
         wait_for(lambda: socket.create_connection(("127.0.0.1", port)).close() or True)
-        yield f"tcp://127.0.0.1:{port}"
+        yield f"{protocol}://127.0.0.1:{port}"
 
 
 @contextmanager

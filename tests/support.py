@@ -1,5 +1,7 @@
 import json
+import math
 import random
+from collections import Counter
 from contextlib import contextmanager
 from importlib import import_module
 from itertools import accumulate
@@ -8,11 +10,17 @@ from unittest.mock import patch
 
 from flows.frame.definition import Definition
 
+FIXTURES = Path(__file__).parent / "fixtures"
+
 
 def build_flow(flow, **options):
     module = import_module(f"flows.{flow}")
     values = {name: str(v) if isinstance(v, Path) else v for name, v in options.items()}
-    return Definition(flow, module.Options, module.build).run(module.Options.parse(**values)).run
+    return (
+        Definition(flow, module.Options, module.build, getattr(module, "forecast", None))
+        .run(module.Options.parse(**values))
+        .run
+    )
 
 
 def random_lines(seed, lines, words=30, longest=12):
@@ -49,3 +57,17 @@ def small_parts(shard_bytes=300, range_rows=40):
         patch("charlm.ngram.tally.UNIGRAMS_IN_A_FILE", 5),
     ):
         yield
+
+
+def assert_frequencies(samples, weights):
+    """Within five standard deviations for each outcome, and nothing else drawn."""
+    seen, total = Counter(samples), sum(weights.values())
+    assert seen.keys() <= weights.keys()
+    for outcome, weight in weights.items():
+        expected = len(samples) * weight / total
+        assert abs(seen[outcome] - expected) <= 5 * math.sqrt(expected) + 1, outcome
+
+
+def first_words(model, prompt, **options):
+    samples = model.generate(prompt, 40_000, max_tokens=1, seed=7, **options)["tokens"]
+    return samples.list.first().fill_null("</s>").to_list()

@@ -11,7 +11,7 @@ from charlm.ngram.streams import CountStreams
 from charlm.ngram.tally import Tally
 from charlm.options import Options
 from charlm.store import novelty
-from charlm.store.draft import Draft, Outcome
+from charlm.store.draft import Draft, Outcome, Part
 from charlm.store.run import Run
 from charlm.tokens.stored import Tokens
 from charlm.workers import Workers
@@ -36,7 +36,7 @@ def write_collocations(
 
 
 def _write(
-    tokens: Tokens, options: CollocationOptions, draft: Draft, part: int, pairs: Tally
+    tokens: Tokens, options: CollocationOptions, draft: Draft, part: Part, pairs: Tally
 ) -> Scored:
     pairs = pairs.at_least(options.min_count).of_words(tokens.wordlike())
     first, second = (tokens.counts().take(pairs.places(word)) for word in (0, 1))

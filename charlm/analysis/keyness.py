@@ -11,16 +11,17 @@ import pyarrow as pa
 
 from charlm.analysis import tables
 from charlm.analysis.scored import Scored, outcome, write_scored
-from charlm.analysis.statistics import contrast
+from charlm.analysis.statistics import contrast, telling_absence
 from charlm.errors import InputError
 from charlm.ngram.census import Census
 from charlm.ngram.groups import Groups
+from charlm.ngram.keys import GROUP
 from charlm.ngram.options import By, MinCount, Order
-from charlm.ngram.streams import GROUP, CountStreams
+from charlm.ngram.streams import CountStreams
 from charlm.ngram.tally import Tally
 from charlm.options import Options
 from charlm.store import arrays, novelty
-from charlm.store.draft import Draft, Outcome
+from charlm.store.draft import Draft, Outcome, Part
 from charlm.store.run import Run
 from charlm.text.tokenizers import wordlike
 from charlm.tokens.stored import Tokens
@@ -124,12 +125,15 @@ def _write(
     sizes: np.ndarray,
     min_count: int,
     draft: Draft,
-    part: int,
+    part: Part,
     tally: Tally,
 ) -> Scored:
-    tally = tally.with_rest().at_least(min_count).of_words(vocabulary.wordlike())
-    if groups is None:
-        tally = tally.only(tally.figures[GROUP] == 0)
+    # Against a reference, every absence gets a row. Among groups that would multiply the table.
+    telling = telling_absence(sizes) if groups else np.array([0, np.inf])
+    tally = tally.of_words(vocabulary.wordlike()).against_the_rest(telling)
+    count, rest, group = (tally.figures[name] for name in ("count", "rest", GROUP))
+    wanted = (count >= min_count) | (rest >= np.maximum(telling[group], min_count))
+    tally = tally.only(wanted if groups else wanted & (group == 0))
     count, rest, group = (tally.figures[name] for name in ("count", "rest", GROUP))
     scores = contrast(count, sizes[group], rest, sizes.sum() - sizes[group])
     columns = tally.spelled() | {"count": count, "reference_count": rest} | scores

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from charlm.ranking import largest
-from charlm.store.draft import Draft, Outcome
+from charlm.store.draft import Draft, Outcome, Part
 from charlm.store.run import Metrics
 from charlm.store.schema import Table
 
@@ -21,7 +21,7 @@ class Scored:
 
 
 def write_scored(
-    table: Table, columns: dict[str, Any], above_chance: np.ndarray, draft: Draft, part: int
+    table: Table, columns: dict[str, Any], above_chance: np.ndarray, draft: Draft, part: Part
 ) -> Scored:
     draft.write(table, columns, part)
     candidates = np.flatnonzero(above_chance)

@@ -4,6 +4,8 @@ import numpy as np
 
 UNSEEN = 0.5
 """Stands for a count of 0 in a ratio."""
+STRONG_EVIDENCE = 15.13
+"""The G² at which p = 0.0001."""
 
 
 def association(
@@ -30,10 +32,18 @@ def contrast(
 ) -> dict[str, np.ndarray]:
     """From an n-gram's count in two texts, and the number of n-grams in each."""
     rate = (count + reference) / (size + reference_size)
+    share = np.maximum(count, UNSEEN) / size
+    reference_share = np.maximum(reference, UNSEEN) / reference_size
     return {
         "log_likelihood": _g2((count, size * rate), (reference, reference_size * rate)),
-        "log_ratio": np.log2(count / size / (np.maximum(reference, UNSEEN) / reference_size)),
+        "log_ratio": np.log2(share / reference_share),
     }
+
+
+def telling_absence(sizes: np.ndarray) -> np.ndarray:
+    """For each group, the count elsewhere from which a count of 0 in it is strong evidence."""
+    with np.errstate(divide="ignore"):
+        return STRONG_EVIDENCE / (2 * np.log(sizes.sum() / (sizes.sum() - sizes)))
 
 
 def _g2(*cells: tuple[np.ndarray, np.ndarray]) -> np.ndarray:

@@ -21,7 +21,7 @@ COLLOCATIONS = Table(
 def keyness(order: int) -> Table:
     return Table(
         "keyness",
-        "One row for each n-gram of the corpus, or of each group, sorted by its tokens.",
+        "One row for each n-gram, or for each n-gram and group, sorted by its tokens.",
         (
             GROUP,
             *word_columns(order),

@@ -15,12 +15,28 @@ from dataclasses import dataclass
 import numpy as np
 
 from charlm.ngram.grams import Grams, Rows, running_total
-from charlm.ngram.ids import BEGIN
-
-LEFT, POSITION = "left", "position"
-"""The extra field of Kneser-Ney's windows, and that of stupid backoff's."""
+from charlm.ngram.ids import BEGIN, END, NOTHING
+from charlm.ngram.keys import LEFT, POSITION
 
 Columns = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Pruning:
+    """An n-gram stays if it occurs more often than its order's threshold, and all its words do."""
+
+    thresholds: list[int]
+    first_excluded: int | None = None
+    """The words from this id on are outside a limited vocabulary."""
+
+    def affects(self, order: int) -> bool:
+        return self.thresholds[order - 1] > 0 or self.first_excluded is not None
+
+    def kept(self, rows: Rows, order: int, grams: Grams, counts: np.ndarray) -> np.ndarray:
+        kept = counts > self.thresholds[order - 1]
+        for words in rows.words[:order] if self.first_excluded is not None else ():
+            kept &= words.take(grams.starts) < self.first_excluded
+        return kept
 
 
 @dataclass(frozen=True)
@@ -30,42 +46,49 @@ class OrderCounts:
     """Unigrams hold only this range's share of `children`, `pruned` and `first`."""
     counts_of_counts: np.ndarray
     """How many n-grams had each count from 1 to 4 before pruning."""
+    lost: int
+    """The summed counts of the n-grams that were pruned."""
 
 
 def left_neighbours(ids: np.ndarray) -> np.ndarray:
     """The id before each, for marked segments. That before `<s>` is `</s>`, and is never used."""
-    return np.roll(ids, 1)
+    # No n-gram starts with `</s>`, and without a neighbour all its windows merge into one.
+    return np.where(ids == END, NOTHING, np.roll(ids, 1))
 
 
-def range_counts(rows: Rows, thresholds: list[int]) -> Iterator[OrderCounts]:
-    """Order by order. An n-gram stays if it occurs more often than its order's threshold."""
-    top = len(thresholds)
-    shared = rows.shared_within(LEFT, top - 1) if LEFT in rows.fields else None
+def range_counts(rows: Rows, orders: range, pruning: Pruning) -> Iterator[OrderCounts]:
+    """Order by order. The last of `orders` lacks `children` and `pruned`."""
+    top = len(pruning.thresholds)
+    shared = rows.shared_within(LEFT, top - 1) if LEFT in rows.extras else None
     totals = running_total(rows.counts)
     lower: tuple[Grams, OrderCounts] | None = None
-    for order, threshold in enumerate(thresholds, start=1):
+    for order in orders:
         grams = rows.grams(order)
         counts = grams.difference(totals)
-        kept = counts > threshold
-        if shared is not None and 1 < order < top:
+        # Unigrams are pruned once all ranges' shares are summed.
+        pruned = order > 1 and pruning.affects(order)
+        kept = pruning.kept(rows, order, grams, counts) if pruned else None
+        if (shared is not None or rows.lefts) and 1 < order < top:
             # Those that begin with <s> come first, and keep their plain counts.
             opening = np.searchsorted(
                 grams.starts, np.searchsorted(rows.words[0], np.int32(BEGIN + 1))
             )
-            counts[opening:] = grams.sum(shared < order)[opening:]
-        counts_of_counts = count_counts(counts)
+            counts[opening:] = rows.lefts if shared is None else grams.sum(shared < order)[opening:]
+        counts_of_counts, lost = count_counts(counts), 0
+        if kept is not None:
+            dropped = counts * ~kept
+            if lower:
+                lower[1].columns["pruned"] = lower[0].sum(_at_rows(rows, grams, dropped))
+            lost = int(dropped.sum())
+            grams, counts = Grams(grams.starts[kept], grams.stops[kept]), counts[kept]
         if lower:
-            contexts, finished = lower
-            if threshold:
-                finished.columns["pruned"] = contexts.sum(_at_rows(rows, grams, counts * ~kept))
-                grams, counts = Grams(grams.starts[kept], grams.stops[kept]), counts[kept]
-            finished.columns["children"] = contexts.sum(_at_rows(rows, grams, np.True_))
-            yield finished
-            del contexts, finished
+            lower[1].columns["children"] = lower[0].sum(_at_rows(rows, grams, np.True_))
+            yield lower[1]
+            lower = None
         columns = {"word": rows.words[order - 1].take(grams.starts), "count": counts}
-        if POSITION in rows.fields:
-            columns["first"] = _least(rows.fields[POSITION], grams)
-        lower = grams, OrderCounts(order, columns, counts_of_counts)
+        if POSITION in rows.extras:
+            columns["first"] = _least(rows.extras[POSITION], grams)
+        lower = grams, OrderCounts(order, columns, counts_of_counts, lost)
     if lower:
         yield lower[1]
 

@@ -13,9 +13,9 @@ from charlm.lm.prompts import context_ids, state_after
 from charlm.lm.scoring import score_texts
 from charlm.lm.stored import StoredModel, TextModel
 from charlm.ngram.ids import BEGIN, END, SPECIAL_WORDS, UNKNOWN
-from charlm.store.dataset import find_run
-from charlm.text.segments import as_texts, in_batches
-from charlm.workers import Workers
+from charlm.store.finding import Reference, find_run
+from charlm.text.segments import as_strings, as_texts, in_batches
+from charlm.workers import Workers, refuse_forked_process
 
 
 class LanguageModel:
@@ -37,6 +37,7 @@ class LanguageModel:
 
     def probability(self, word: str, context: str = "") -> float:
         """Of one token, `</s>` or `<unk>` after a context. Under stupid backoff, its score."""
+        refuse_forked_process()
         before, ids = context_ids(self._model, [context, word])
         if word in SPECIAL_WORDS[BEGIN:]:
             ids = [self._ids[word]]
@@ -53,6 +54,7 @@ class LanguageModel:
 
         Under stupid backoff: those seen after the longest known context, with their shares.
         """
+        refuse_forked_process()
         if top < 1:
             raise InputError("top must be 1 or more.")
         (before,) = context_ids(self._model, [context])
@@ -62,11 +64,12 @@ class LanguageModel:
 
     def score(self, texts: str | Iterable[str | None]) -> pl.DataFrame:
         """One row for each text: `text`, `tokens`, `oov`, `log10_prob` and `perplexity`."""
+        workers = Workers.local()
 
         def scored(batch: pl.Series) -> pl.DataFrame:
             return batch.to_frame("text").hstack(score_texts(self._model, batch)[0])
 
-        return pl.concat(Workers.local().stream(scored, in_batches(as_texts(texts))))
+        return pl.concat(workers.stream(scored, in_batches(as_texts(texts))))
 
     def generate(
         self,
@@ -79,17 +82,18 @@ class LanguageModel:
         seed: int | None = None,
     ) -> pl.DataFrame:
         """`count` samples for each prompt: `prompt`, `tokens`, `text` and `log10_prob`."""
+        workers = Workers.local()
         options = DrawOptions.parse(
-            prompt=[prompt] if isinstance(prompt, str) else list(prompt),
+            prompt=as_strings(prompt),
             count=count,
             max_tokens=max_tokens,
             temperature=temperature,
             top_k=top_k,
             seed=seed,
         )
-        return pl.concat(self._generator.generate(options, Workers.local()))
+        return pl.concat(self._generator.generate(options, workers))
 
 
-def load_model(model: str | Path, *, out: str | Path | None = None) -> LanguageModel:
+def load_model(model: Reference, *, out: str | Path | None = None) -> LanguageModel:
     """A published model, by its dataset's name under `out` or the path of a dataset or run."""
-    return LanguageModel(StoredModel.of(find_run("model", model, out)).load())
+    return LanguageModel(StoredModel.of(find_run("model", model, out).whole()).load())

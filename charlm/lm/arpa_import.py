@@ -26,7 +26,8 @@ def write_imported(
 ) -> Outcome:
     spellings = SPELT if options.tokenizer == "chars" else {}
     reader = ArpaReader(source.files[0].name, workers, spellings)
-    with progress("Reading ARPA"), open_text(source, options.encoding) as stream:
+    wanted = "the model as ARPA text, such as the file that a binary was built from"
+    with open_text(source, options.encoding, wanted) as stream, progress("Reading ARPA"):
         orders = reader.read(stream)
     ngrams = [rows.height for rows in orders]
     with progress("Indexing"):
@@ -83,7 +84,9 @@ def _weighted(orders: list[pl.DataFrame], words: int) -> tuple[list[dict[str, np
         negative += int(np.count_nonzero(weights < -ROUNDING * probabilities))
         levels.append(Level(last, weights, starts_of(children), backoffs))
         backoffs = own_backoffs
-        columns.append({"word": last, "weight": weights, "backoff": backoffs})
+        columns.append(
+            {"word": last, "weight": weights, "probability": probabilities, "backoff": backoffs}
+        )
     del columns[-1]["backoff"]
     return columns, negative
 

@@ -12,12 +12,14 @@ import polars as pl
 from charlm.errors import InputError
 from charlm.lm.arpa_writer import IMPOSSIBLE
 from charlm.lm.lexicon import with_special_words
-from charlm.ngram.ids import BEGIN, END, HIGHEST_ORDER, SPECIAL_WORDS
+from charlm.ngram.ids import BEGIN, END, HIGHEST_ORDER, SPECIAL_WORDS, UNKNOWN
 from charlm.workers import Workers
 
 BLOCK_CHARACTERS = 4 << 20
 BYTES_PER_NGRAM = 150
 _BLANK = " \t"
+_LOWEST = -300
+"""The log10 of the smallest probability that a float holds with room to spare."""
 
 
 @dataclass
@@ -68,8 +70,9 @@ class ArpaReader:
             if order > HIGHEST_ORDER:
                 self._refuse(line, f"the highest order that charlm reads is {HIGHEST_ORDER}.")
             self._promised.append(int(match[1]))
-            size = sum(self._promised) * BYTES_PER_NGRAM
-            self.workers.require(size, f"{self.name}, line {line}: importing so many n-grams")
+        line = lines["line"][int(np.argmax(self._promised[-lines.height :]))]
+        size = sum(self._promised) * BYTES_PER_NGRAM
+        self.workers.require(size, f"{self.name}, line {line}: importing so many n-grams")
 
     def _open_section(self, line: int, text: str) -> None:
         order = len(self._orders) + 1
@@ -88,8 +91,12 @@ class ArpaReader:
         if rows.height != (promised := self._promised[order - 1]):
             self._refuse(line, f"the header promises {promised} {order}-grams, not {rows.height}.")
         words = pl.struct(f"w{n}" for n in range(1, order + 1))
-        self._refuse_any(rows, ~words.is_first_distinct(), "this n-gram is there already.")
         if order == 1:
+            # As in KenLM: of a word that is listed twice the first counts, but of <unk> the last.
+            unknown, word = pl.col("w1") == SPECIAL_WORDS[UNKNOWN], pl.col("w1")
+            rows = rows.filter(
+                pl.when(unknown).then(word.is_last_distinct()).otherwise(word.is_first_distinct())
+            )
             for marker in (SPECIAL_WORDS[BEGIN], SPECIAL_WORDS[END]):
                 if marker not in rows["w1"]:
                     self._refuse(line, f"the 1-grams lack {marker}.")
@@ -97,6 +104,7 @@ class ArpaReader:
             self.tokens = with_special_words(ordinary.sort())
             self._ids = pl.Enum(self.tokens)
             rows = self._numbered(rows, 1)
+        self._refuse_any(rows, ~words.is_first_distinct(), "this n-gram is there already.")
         self._orders[-1] = [rows]
 
     def _ngrams(self, lines: pl.DataFrame, order: int) -> pl.DataFrame:
@@ -105,9 +113,13 @@ class ArpaReader:
         cause = f"expected a log probability, {order} word(s), and at most a backoff."
         self._refuse_any(split, ~fields.len().is_between(order + 1, order + 2), cause)
         words = {f"w{n}": fields.get(n) for n in range(1, order + 1)}
+        has_capitals = lines["text"].str.contains("<UNK>", literal=True).any()
+        spellings = self.spellings | ({"<UNK>": SPECIAL_WORDS[UNKNOWN]} if has_capitals else {})
         rows = split.select(
             "line",
-            **{n: w.replace(self.spellings) for n, w in words.items()} if self.spellings else words,
+            **{name: word.replace(spellings) for name, word in words.items()}
+            if spellings
+            else words,
             log10_prob=fields.get(0).cast(pl.Float64, strict=False),
             log10_backoff=fields.get(order + 1, null_on_oob=True)
             .fill_null("0")
@@ -118,7 +130,9 @@ class ArpaReader:
             self._refuse_any(
                 rows, wrong, f"the {name.replace('_', ' ')} must be a number, at most {most:g}."
             )
-        rows = rows.with_columns(pl.col("log10_prob", "log10_backoff").clip(IMPOSSIBLE))
+        rows = rows.with_columns(
+            pl.col("log10_prob", "log10_backoff").replace(-np.inf, IMPOSSIBLE).clip(_LOWEST)
+        )
         return self._numbered(rows, order) if order > 1 else rows
 
     def _numbered(self, rows: pl.DataFrame, order: int) -> pl.DataFrame:

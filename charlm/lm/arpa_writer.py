@@ -74,7 +74,7 @@ class _Whole:
 def write_arpa(stored: StoredModel, workers: Workers, draft: Draft) -> None:
     model = once_per_process(StoredModel.load, stored)
     levels, typesetter = model.ngrams.levels, _Typesetter(model)
-    with draft.file(ARPA).open("wb") as file:
+    with draft.create(ARPA) as file:
         sizes = enumerate([len(levels[0]) - BEGIN, *map(len, levels[1:])], start=1)
         file.write(("\\data\\" + "".join(f"\nngram {n}={size}" for n, size in sizes)).encode())
         lower = _Whole(np.zeros(0), np.zeros(0))

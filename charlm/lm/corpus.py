@@ -9,11 +9,12 @@ import numpy as np
 import polars as pl
 
 from charlm.errors import InputError
-from charlm.lm.adjusted import LEFT, POSITION, left_neighbours
+from charlm.lm.adjusted import Pruning, left_neighbours
 from charlm.lm.holdout import Split
 from charlm.lm.lexicon import OOV, as_scored, choose
 from charlm.lm.options import ModelOptions
 from charlm.ngram.ids import with_markers
+from charlm.ngram.keys import LEFT, POSITION
 from charlm.ngram.streams import continued
 from charlm.ngram.windows import Stream
 from charlm.store import arrays
@@ -58,6 +59,10 @@ class ModelCorpus:
     @property
     def tokens(self) -> Tokens:
         return self.split.tokens
+
+    @property
+    def pruning(self) -> Pruning:
+        return Pruning(self.options.thresholds, self.surviving if self.options.excludes else None)
 
     def lexicon(self) -> pl.Series:
         return pl.Series(arrays.load(self.file, "tokens")[0])

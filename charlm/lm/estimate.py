@@ -4,12 +4,19 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from charlm.lm.adjusted import LEFT, Columns, count_counts, followers, left_neighbours, range_counts
+from charlm.lm.adjusted import (
+    Columns,
+    Pruning,
+    count_counts,
+    followers,
+    left_neighbours,
+    range_counts,
+)
 from charlm.lm.model import NgramModel
 from charlm.lm.smoothing import kneser_ney
 from charlm.ngram.grams import Rows
 from charlm.ngram.ids import BEGIN, NOTHING, with_markers
-from charlm.ngram.keys import Layout, bits_for
+from charlm.ngram.keys import LEFT, Layout, bits_for
 from charlm.ngram.windows import Stream, count_windows
 
 FALLBACK_DISCOUNTS = [0.5, 1.0, 1.5]
@@ -64,8 +71,8 @@ def estimate(ids: np.ndarray, lengths: np.ndarray, words: int, order: int) -> Ng
     ids, lengths = with_markers(ids, lengths)
     layout = kneser_ney_layout(order, words)
     stream = Stream(ids, lengths, {LEFT: left_neighbours(ids)})
-    rows = Rows(count_windows(stream, layout, 0, len(ids)), layout)
-    share, *higher = range_counts(rows, [0] * order)
+    rows = Rows.unpacked(count_windows(stream, layout, 0, len(ids)), layout)
+    share, *higher = range_counts(rows, range(1, order + 1), Pruning([0] * order))
     lowest, counted = unigrams([(share.columns, followers(rows))], words, words, adjust=order > 1)
     discounts = [discounts_from(c) for c in (counted, *(own.counts_of_counts for own in higher))]
     orders = [lowest, *(own.columns for own in higher)]

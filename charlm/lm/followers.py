@@ -62,13 +62,15 @@ class Followers:
             if n == 0:
                 seen, probabilities = words, self._unigrams.take(words)
             probabilities *= level.backoffs[row]
-            probabilities[seen.searchsorted(words) if n else slice(None)] += level.weights[rows]
+            own = seen.searchsorted(words) if n else slice(None)
+            probabilities[own] = level.probabilities(rows, probabilities[own])
             backoff *= level.backoffs[row]
         if top is None:
             everything = self._unigrams * backoff
-            everything[seen] = probabilities
+            everything[seen] = np.maximum(probabilities, 0)
             return self._shown, everything.take(self._shown)
-        others = self._ranking[:top]
+        # Unless the model is interpolated, a seen word can fall behind those that it outranks.
+        others = self._ranking[: top if self.model.interpolated else top + len(seen)]
         if len(seen):
             others = others[seen.take(seen.searchsorted(others), mode="clip") != others]
         # The special ids are the lowest, so they come first.

@@ -3,13 +3,13 @@
 import math
 import secrets
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 
 import numpy as np
 import polars as pl
 import pyarrow as pa
 
-from charlm.errors import InputError
 from charlm.lm.followers import Followers
 from charlm.lm.options import DrawOptions
 from charlm.lm.prompts import context_ids, state_after
@@ -17,14 +17,21 @@ from charlm.lm.sampler import Sampler
 from charlm.lm.scoring import figure_names
 from charlm.lm.stored import TextModel
 from charlm.ngram.ids import END
+from charlm.progress import Advance
 from charlm.sampling import reshape
+from charlm.stopping import stop_if_asked
 from charlm.text.joining import continue_texts
 from charlm.text.segments import offsets_of
 from charlm.workers import Workers
 
-Draw = Callable[[np.ndarray, np.random.Generator], np.ndarray]
+Choices = Callable[[tuple[int, ...]], tuple[np.ndarray, np.ndarray]]
+"""For a state: the words that may follow, and the running share of their weights."""
+Draw = Callable[[np.ndarray, np.random.Generator, Advance], np.ndarray]
+"""A word for each row of a state. It reports the rows as it goes."""
 
 TOKENS_IN_A_BLOCK = 2_000_000
+USUAL_LENGTH = 50
+"""Blocks are planned for samples this long, however high `max_tokens` is."""
 REMEMBERED_WORDS = 2_000_000
 
 
@@ -40,61 +47,30 @@ class Generator:
     def _sampler(self) -> Sampler:
         return Sampler(self.model.ngrams)
 
-    def generate(self, options: DrawOptions, workers: Workers) -> Iterator[pl.DataFrame]:
-        """The rows of `texts`, block by block."""
-        if not self.model.can_generate:
-            raise InputError(
-                "This imported model is not interpolated: it gives some n-grams less than backing "
-                "off would. It can score text, but not generate it."
-            )
+    def generate(
+        self, options: DrawOptions, workers: Workers, advance: Advance = lambda amount: None
+    ) -> Iterator[pl.DataFrame]:
+        """The rows of `texts`, block by block. Each sample advances by `max_tokens` in all."""
         prompts = options.prompt or [""]
         contexts = context_ids(self.model, prompts)
-        states = np.array([state_after(self.model, ids) for ids in contexts], np.int64)
-        known = np.array([len(ids) + self.model.marked for ids in contexts])
+        by_state = partial(_draw_by_state, self._choices(options))
         plain = options.temperature == 1 and options.top_k is None
-        draw = self._sampler.draw if plain else partial(_draw_reshaped, self._reshaped(options))
-        total = len(prompts) * options.count
-        size = _block_size(total, options.max_tokens)
-        seed = secrets.randbits(64) if options.seed is None else options.seed
+        order = _Order(
+            self.model,
+            options,
+            pl.Series("prompt", prompts),
+            np.array([state_after(self.model, ids) for ids in contexts], np.int64),
+            np.array([len(ids) + self.model.marked for ids in contexts]),
+            secrets.randbits(64) if options.seed is None else options.seed,
+            partial(_draw_plainly, self._sampler, by_state) if plain else by_state,
+            advance,
+        )
+        # Without an end marker, every sample runs to the limit.
+        length = min(options.max_tokens, USUAL_LENGTH) if self.model.marked else options.max_tokens
+        samples = range(len(prompts) * options.count)
+        return order.blocks(samples, length, workers if plain else workers.here(1))
 
-        def block(first: int) -> pl.DataFrame:
-            rng = np.random.default_rng([seed, first])
-            of = np.arange(first, min(first + size, total)) // options.count
-            tokens, scores = self._samples(states[of], known[of], options.max_tokens, draw, rng)
-            typed = pl.Series("prompt", prompts).gather(of)
-            texts = continue_texts(typed, tokens, self.model.options)
-            figure = figure_names(self.model.ngrams.alpha is not None)[0]
-            return pl.DataFrame({"prompt": typed, "tokens": tokens, "text": texts, figure: scores})
-
-        return (workers if plain else workers.here(1)).stream(block, range(0, total, size))
-
-    def _samples(
-        self, state: np.ndarray, known: np.ndarray, most: int, draw: Draw, rng: np.random.Generator
-    ) -> tuple[pl.Series, np.ndarray]:
-        """Each sample's list of tokens, and its log10 score."""
-        count = len(state)
-        drawn, scores, going = np.zeros((count, most), np.int32), np.zeros(count), np.arange(count)
-        for step in range(most):
-            words = draw(state, rng)
-            state, probabilities = self.model.ngrams.step(state, words, known + step)
-            scores[going] += np.log10(probabilities)
-            goes_on = np.flatnonzero(words != END)
-            going, known, state = (
-                going.take(goes_on),
-                known.take(goes_on),
-                state.T.take(goes_on, 1).T,
-            )
-            drawn[going, step] = words.take(goes_on)
-            if not len(going):
-                break
-        words = self.model.lexicon.tokens.gather(drawn[drawn > 0]).to_arrow()
-        lists = pa.LargeListArray.from_arrays(offsets_of(np.count_nonzero(drawn, axis=1)), words)
-        return pl.Series(lists), scores
-
-    def _reshaped(
-        self, options: DrawOptions
-    ) -> Callable[[tuple[int, ...]], tuple[np.ndarray, np.ndarray]]:
-        """For a state: the words that may follow, and the running share of their weights."""
+    def _choices(self, options: DrawOptions) -> Choices:
         top = 1 if options.temperature == 0 else options.top_k
 
         @lru_cache(REMEMBERED_WORDS // min(top or self.model.ngrams.words, REMEMBERED_WORDS) // 10)
@@ -106,16 +82,93 @@ class Generator:
         return choices
 
 
-def _block_size(samples: int, max_tokens: int) -> int:
+@dataclass(frozen=True)
+class _Order:
+    """One request for samples, which are numbered prompt by prompt."""
+
+    model: TextModel
+    options: DrawOptions
+    prompts: pl.Series
+    states: np.ndarray
+    known: np.ndarray
+    """[prompts] The words that each has so far."""
+    seed: int
+    draw: Draw
+    advance: Advance
+
+    def blocks(self, samples: range, length: int, workers: Workers) -> Iterator[pl.DataFrame]:
+        """Planned for samples of this length. A block that outgrows the plan is cut smaller."""
+        size = _block_size(len(samples), length)
+        blocks = [samples[first : first + size] for first in range(0, len(samples), size)]
+        for block, rows in zip(blocks, workers.stream(self._block, blocks), strict=True):
+            if rows is None:
+                longer = min(8 * TOKENS_IN_A_BLOCK // len(block), self.options.max_tokens)
+                yield from self.blocks(block, longer, workers)
+            else:
+                yield rows
+
+    def _block(self, samples: range) -> pl.DataFrame | None:
+        of_prompt = np.arange(samples.start, samples.stop) // self.options.count
+        drawn = self._samples(of_prompt, np.random.default_rng([self.seed, samples.start]))
+        if drawn is None:
+            return None
+        (tokens, scores), typed = drawn, self.prompts.gather(of_prompt)
+        texts = continue_texts(typed, tokens, self.model.options)
+        figure = figure_names(self.model.ngrams.alpha is not None)[0]
+        return pl.DataFrame({"prompt": typed, "tokens": tokens, "text": texts, figure: scores})
+
+    def _samples(
+        self, of_prompt: np.ndarray, rng: np.random.Generator
+    ) -> tuple[pl.Series, np.ndarray] | None:
+        """Each sample's list of tokens and its log10 score; nothing if they grow too many."""
+        count, most = len(of_prompt), self.options.max_tokens
+        state, known, going = self.states[of_prompt], self.known[of_prompt], np.arange(count)
+        scores, lengths = np.zeros(count), np.zeros(count, np.int64)
+        steps: list[tuple[np.ndarray, np.ndarray]] = []
+        room = 2 * TOKENS_IN_A_BLOCK
+        for step in range(most):
+            stop_if_asked()
+            words = self.draw(state, rng, self.advance)
+            state, probabilities = self.model.ngrams.step(state, words, known + step)
+            scores[going] += np.log10(probabilities)
+            goes_on = np.flatnonzero(words != END)
+            self.advance((len(going) - len(goes_on)) * (most - step - 1))
+            going = going.take(goes_on)
+            known = known.take(goes_on)
+            state = state.T.take(goes_on, 1).T
+            steps.append((going, words.take(goes_on)))
+            lengths[going] = step + 1
+            if (room := room - len(going)) < 0:
+                self.advance(len(going) * (most - step - 1) - count * most)
+                return None
+            if not len(going):
+                break
+        offsets = offsets_of(lengths)
+        ids = np.empty(offsets[-1], np.int32)
+        for step, (samples, words) in enumerate(steps):
+            ids[offsets.take(samples) + step] = words
+        tokens = self.model.lexicon.tokens.gather(ids).to_arrow()
+        return pl.Series(pa.LargeListArray.from_arrays(offsets, tokens)), scores
+
+
+def _block_size(samples: int, length: int) -> int:
     """Each block has its own random numbers, so its size must not depend on the machine."""
-    blocks = math.ceil(samples * max_tokens / TOKENS_IN_A_BLOCK)
+    blocks = math.ceil(samples * length / TOKENS_IN_A_BLOCK)
     return math.ceil(samples / (blocks + blocks % 2 if blocks > 1 else 1))
 
 
-def _draw_reshaped(
-    choices: Callable[[tuple[int, ...]], tuple[np.ndarray, np.ndarray]],
-    state: np.ndarray,
-    rng: np.random.Generator,
+def _draw_plainly(
+    sampler: Sampler, slowly: Draw, state: np.ndarray, rng: np.random.Generator, advance: Advance
+) -> np.ndarray:
+    words, undecided = sampler.draw(state, rng)
+    advance(len(state) - len(undecided))
+    if len(undecided):
+        words[undecided] = slowly(state[undecided], rng, advance)
+    return words
+
+
+def _draw_by_state(
+    choices: Choices, state: np.ndarray, rng: np.random.Generator, advance: Advance
 ) -> np.ndarray:
     """Samples in the same state share the work of finding what may follow."""
     samples_in: dict[tuple[int, ...], list[int]] = {}
@@ -123,6 +176,8 @@ def _draw_reshaped(
         samples_in.setdefault(tuple(row), []).append(sample)
     targets, words = rng.random(len(state)), np.empty(len(state), np.int64)
     for row, samples in samples_in.items():
+        stop_if_asked()
         following, running = choices(row)
         words[samples] = following[running.searchsorted(targets[samples], side="right")]
+        advance(len(samples))
     return words

@@ -22,9 +22,16 @@ class Level:
     """[contexts] 1 for a context that nothing follows."""
     firsts: np.ndarray | None = None
     """[n-grams] Where each first occurs in the corpus. Stupid backoff breaks ties by it."""
+    listed: np.ndarray | None = None
+    """[n-grams] An imported model's whole probabilities."""
 
     def __len__(self) -> int:
         return len(self.words)
+
+    def probabilities(self, rows: np.ndarray | slice, backed_off: np.ndarray) -> np.ndarray:
+        """Of these n-grams, given what backing off alone would give each."""
+        # A weight that cancels nearly all of `backed_off` leaves only rounding error.
+        return backed_off + self.weights[rows] if self.listed is None else self.listed[rows]
 
     def after(self, context: int) -> slice:
         return slice(self.starts[context], self.starts[context + 1])

@@ -53,7 +53,7 @@ class Lexicon:
 
 def listed_words(source: Source, options: CorpusOptions) -> pl.Series:
     """`--vocabulary`: the first field of each line, spelt as the tokenizer would."""
-    with open_text(source, options.encoding) as stream:
+    with open_text(source, options.encoding, "a text file with a word on each line") as stream:
         lines = pl.Series([stream.read()]).str.split("\n")[0]
     words = lines.str.extract(r"([^ \t]+)").drop_nulls()
     if words.is_empty():
@@ -77,7 +77,7 @@ class Choice:
     ids: np.ndarray
     """For each word of the corpus, the id that it is counted under, or `OOV`.
 
-    Pruned words have ids beyond `tokens`: they are counted, as left neighbours, and then dropped.
+    Pruned and excluded words have ids beyond `tokens`: they are counted, and then dropped.
     """
     words: int
     """How many ids there are, those of pruned words included."""
@@ -87,22 +87,27 @@ def choose(
     corpus: pl.Series, counts: np.ndarray, listed: pl.Series | None, options: ModelOptions
 ) -> Choice:
     """The words of a model, from the corpus's in byte order and their counts in training."""
-    seen = pl.DataFrame({"token": corpus, "count": counts}).with_row_index("place")
-    if listed is None:
-        words = seen.filter(pl.col("count") > 0)
-    else:
-        wanted = listed.unique().sort().to_frame("token")
-        words = wanted.join(seen, "token", "left", maintain_order="left")
-        words = words.with_columns(pl.col("count").fill_null(0))
-    words = words.filter(~pl.col("token").is_in(SPECIAL_WORDS))
+    is_unknown = (corpus == SPECIAL_WORDS[UNKNOWN]).to_numpy()
+    counted = (counts > 0) & ~is_unknown
+    chosen = counted.copy()
+    if listed is not None:
+        chosen &= corpus.is_in(listed.implode()).to_numpy()
     if options.max_vocabulary:
-        frequent = words.sort("count", descending=True, maintain_order=True)
-        words = frequent.head(options.max_vocabulary).sort("place")
-    pruned = (pl.col("count") <= options.thresholds[0]) & (options.thresholds[0] > 0)
-    surviving = words.filter(~pruned)
-    numbered = pl.concat([surviving, words.filter(pruned)]).with_row_index("id", FIRST_WORD)
-    in_corpus = numbered.drop_nulls("place")
+        # Stable, so that of equally frequent words the first in byte order stay.
+        chosen[np.argsort(-counts * counted, kind="stable")[options.max_vocabulary :]] = False
+    if options.train_unknown:
+        counted = chosen
+    chosen = chosen & (counts > options.thresholds[0])
+
+    words = corpus.filter(chosen)
     ids = np.full(len(corpus), OOV, np.int32)
-    ids[in_corpus["place"].to_numpy()] = in_corpus["id"].to_numpy()
-    ids[(corpus == SPECIAL_WORDS[UNKNOWN]).to_numpy()] = UNKNOWN
-    return Choice(with_special_words(surviving["token"]), ids, FIRST_WORD + words.height)
+    ids[chosen] = FIRST_WORD + np.arange(len(words))
+    if listed is not None and options.train_unknown and not options.thresholds[0]:
+        # Listed words that were never seen get a probability too, and a place among the others.
+        words = listed.filter(~listed.is_in(SPECIAL_WORDS)).unique().sort()
+        in_corpus = corpus.is_in(words.implode())
+        ids[in_corpus.to_numpy()] = FIRST_WORD + words.search_sorted(corpus.filter(in_corpus))
+    dropped = np.flatnonzero(counted & ~chosen)
+    ids[dropped] = FIRST_WORD + len(words) + np.arange(len(dropped))
+    ids[is_unknown] = UNKNOWN
+    return Choice(with_special_words(words), ids, FIRST_WORD + len(words) + len(dropped))

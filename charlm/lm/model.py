@@ -25,6 +25,8 @@ class NgramModel:
     """Stupid backoff's penalty; None for Kneser-Ney."""
     unigram_counts: np.ndarray | None = None
     """What stupid backoff draws from where it knows no context."""
+    interpolated: bool = True
+    """False if some weights are negative, as in a Katz model."""
 
     @property
     def order(self) -> int:
@@ -52,8 +54,10 @@ class NgramModel:
             found = np.flatnonzero(rows != ABSENT)
             at, rows = at.take(found), rows.take(found)
             matched[at] = order
-            weights = level.weights.take(rows)
-            scores[at] = scores.take(at) + weights if self.alpha is None else weights
+            if self.alpha is None:
+                scores[at] = level.probabilities(rows, scores.take(at))
+            else:
+                scores[at] = level.weights.take(rows)
         if self.alpha is not None:
             before = np.arange(len(ids)) - np.repeat(np.cumsum(lengths) - lengths, lengths)
             scores *= self.alpha ** (np.minimum(before + 1, self.order) - matched)
@@ -92,14 +96,14 @@ class NgramModel:
         scores = self.levels[0].weights.take(words)
         for n, level in enumerate(self.levels[1:], start=1):
             found = np.flatnonzero(rows[:, n] != ABSENT)
-            weights = level.weights.take(rows[:, n].take(found))
+            ngrams = rows[:, n].take(found)
             if self.alpha is None:
                 contexts = np.flatnonzero(state[:, n - 1] != ABSENT)
                 scores[contexts] *= level.backoffs.take(state[:, n - 1].take(contexts))
-                scores[found] += weights
+                scores[found] = level.probabilities(ngrams, scores.take(found))
             else:
                 scores *= np.where(known >= n, self.alpha, 1)
-                scores[found] = weights
+                scores[found] = level.weights.take(ngrams)
         return rows[:, :-1], np.maximum(scores, _SMALLEST)
 
     def distribution(self, state: np.ndarray) -> np.ndarray:

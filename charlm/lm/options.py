@@ -10,7 +10,7 @@ from charlm.options import Options
 from charlm.sources import ReadOptions
 from charlm.text.options import TokenOptions
 
-MODEL_HELP = "A model dataset's name under --out, or the path of a dataset or run"
+MODEL_HELP = "A model dataset's name under --out, NAME@RUN, or the path of a dataset or run"
 MOST_TOKENS = 100_000
 
 
@@ -29,11 +29,14 @@ class ModelOptions(Options):
         Field(description="Drop n-grams seen at most so often, order by order, as in 0 0 1"),
     ] = Field(default=[])
     max_vocabulary: Annotated[
-        int | None, Field(ge=1, description="Keep the N most frequent words; others become <unk>")
+        int | None, Field(ge=1, description="Keep only the N most frequent words")
     ] = None
     vocabulary: Annotated[
         str | None, Field(description="File of the words to keep: the first field of each line")
     ] = None
+    train_unknown: Annotated[
+        bool, Field(description="Count the words outside a limited vocabulary as <unk>")
+    ] = False
     holdout: Annotated[
         float, Field(ge=0, lt=1, description="Share of the corpus to set aside and score")
     ] = 0.0
@@ -51,11 +54,18 @@ class ModelOptions(Options):
             raise ValueError(f"--prune: {len(self.prune)} thresholds for --order {self.order}")
         if self.max_vocabulary and self.vocabulary:
             raise ValueError("Give --max-vocabulary or --vocabulary, not both.")
+        if self.train_unknown and not (self.max_vocabulary or self.vocabulary):
+            raise ValueError("--train-unknown needs --max-vocabulary or --vocabulary.")
         if self.arpa and (self.smoothing != "kneser-ney" or self.order < 2):
             raise ValueError("--arpa needs --smoothing kneser-ney and --order 2 or more.")
         if self.smoothing == "kneser-ney" and self.changed("alpha"):
             raise ValueError("--alpha belongs to --smoothing stupid-backoff.")
         return self
+
+    @property
+    def excludes(self) -> bool:
+        """Whether the n-grams with a word outside a limited vocabulary are dropped."""
+        return bool(self.max_vocabulary or self.vocabulary) and not self.train_unknown
 
     @property
     def thresholds(self) -> list[int]:

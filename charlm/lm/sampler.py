@@ -2,15 +2,22 @@
 
 A draw picks an order by its share of the probability, then one of that context's n-grams by its
 weight. That is exact, and needs no pass over the vocabulary.
+
+Negative weights cannot be drawn by, and count as 0. That overstates some words, so such a model
+keeps a draw only by the ratio of its true probability to the overstated one.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
 from charlm.lm.level import ABSENT, Level, last_at_most
 from charlm.lm.model import NgramModel
 from charlm.ngram.ids import END, FIRST_WORD
+
+ATTEMPTS = 8
 
 
 class Sampler:
@@ -26,8 +33,28 @@ class Sampler:
         totals[1:] *= is_shown(level.words)
         return np.cumsum(totals, out=totals)
 
-    def draw(self, state: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """One word for each row of a state."""
+    def draw(self, state: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        """One word for each row of a state, and the rows for which no draw was kept."""
+        words = self._propose(state, rng)
+        undecided = np.arange(0 if self.model.interpolated else len(state))
+        for attempt in range(ATTEMPTS):
+            if not len(undecided):
+                break
+            if attempt:
+                words[undecided] = self._propose(state[undecided], rng)
+            true, overstated = (
+                model.step(state[undecided], words[undecided], known=np.zeros(0))[1]
+                for model in (self.model, self._overstating)
+            )
+            undecided = undecided[rng.random(len(undecided)) * overstated >= true]
+        return words, undecided
+
+    @cached_property
+    def _overstating(self) -> NgramModel:
+        levels = self.model.levels
+        return NgramModel([replace(n, weights=n.weights.clip(0), listed=None) for n in levels])
+
+    def _propose(self, state: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         words = np.full(len(state), ABSENT, np.int32)
         orders = list(zip(self.model.levels, self._totals, self._options(state), strict=True))
         for level, totals, (samples, starts, stops, mass) in reversed(orders):

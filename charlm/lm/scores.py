@@ -15,12 +15,23 @@ from charlm.lm.buckets import Cut, buckets, find_cuts
 from charlm.lm.scoring import Totals, figure_names, score_texts
 from charlm.lm.stored import StoredModel
 from charlm.lm.tables import SCORES
+from charlm.memory import SMALLEST_SHARE
 from charlm.sources import Source
 from charlm.store import arrays, novelty
 from charlm.store.draft import Draft, Outcome
 from charlm.tokens.documents import common_schema, numbered
 from charlm.tokens.options import CorpusOptions
-from charlm.tokens.pieces import Load, beside_files, file_keys, map_loads, rows_of, total_dropped
+from charlm.tokens.pieces import (
+    BYTES_PER_FILE,
+    Load,
+    beside_files,
+    file_keys,
+    long_document_bytes,
+    map_loads,
+    rows_of,
+    total_dropped,
+)
+from charlm.tokens.size import longest_document
 from charlm.workers import Workers, once_per_process
 
 # Memory for each byte of text. Under `chars` every byte is a token.
@@ -74,6 +85,12 @@ def write_scores(
         "empty_documents": first_docs[-1] - scored,
     }
     return Outcome(metrics | total_dropped([source.dropped, *(part.dropped for part in parts)]))
+
+
+def scoring_bytes(model: StoredModel, source: Source, options: CorpusOptions) -> int:
+    """The memory that `write_scores` needs at the least. It reads the whole corpus to tell."""
+    document = long_document_bytes(longest_document(source, options), EXPANSION[options.tokenizer])
+    return len(source.files) * BYTES_PER_FILE + model.size() + max(document, SMALLEST_SHARE)
 
 
 def _score(stored: StoredModel, with_text: bool, scratch: Path, load: Load) -> _Part:

@@ -82,8 +82,8 @@ def score_texts(model: TextModel, texts: pl.Series) -> tuple[pl.DataFrame, Total
     )
     total, perplexity = figure_names(model.ngrams.alpha is not None)
     figures = pl.DataFrame({"tokens": tokens, "oov": oovs, total: sums}).with_columns(
-        pl.when(pl.col("tokens") > 0)
-        .then(10 ** (-pl.col(total) / pl.col("tokens")))
-        .alias(perplexity)
+        # A log probability of 0 would win every ranking.
+        pl.when(pl.col("tokens") > 0).then(total).alias(total)
     )
+    figures = figures.with_columns((10 ** (-pl.col(total) / pl.col("tokens"))).alias(perplexity))
     return figures, Totals.from_scores(scores, oov), int(markers.sum())

@@ -38,12 +38,14 @@ def stupid_backoff(stored: Stored, order: int, alpha: float, each: Map = map) ->
     return NgramModel([lowest, *reversed(list(levels))], alpha, np.r_[0, counts[1:]])
 
 
-def imported(stored: Stored, order: int, each: Map = map) -> NgramModel:
+def imported(stored: Stored, order: int, interpolated: bool, each: Map = map) -> NgramModel:
     def level(n: int) -> Level:
         starts = starts_of(stored(n - 1, "children"))
-        return Level(stored(n, "word"), stored(n, "weight"), starts, stored(n - 1, "backoff"))
+        words, weights, backoffs = stored(n, "word"), stored(n, "weight"), stored(n - 1, "backoff")
+        return Level(words, weights, starts, backoffs, listed=stored(n, "probability"))
 
-    return NgramModel([unigram_level(stored(1, "weight")), *each(level, range(2, order + 1))])
+    levels = [unigram_level(stored(1, "weight")), *each(level, range(2, order + 1))]
+    return NgramModel(levels, interpolated=interpolated)
 
 
 def unigram_level(weights: np.ndarray, firsts: np.ndarray | None = None) -> Level:

@@ -8,18 +8,24 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from charlm.errors import InputError
 from charlm.lm import smoothing
 from charlm.lm.lexicon import Lexicon
 from charlm.lm.model import NgramModel
-from charlm.store.paths import children, open_to_read
-from charlm.store.run import Metrics, Run, footer_of, scan_files
+from charlm.memory import BudgetError
+from charlm.store.paths import open_to_read
+from charlm.store.run import Metrics, Run, footer_of, read_files, stored_bytes
 from charlm.text.options import TokenOptions
 from charlm.tokens.stored import token_options
 from charlm.workers import Workers
 
 BYTES_PER_NGRAM = 36
 BYTES_PER_WORD = 40
+COPIES_OF_A_WORD = 3
+
+
+def model_bytes(ngrams: int, words: int, word_bytes: int) -> int:
+    """The memory that a loaded model takes."""
+    return ngrams * BYTES_PER_NGRAM + words * BYTES_PER_WORD + word_bytes * COPIES_OF_A_WORD
 
 
 @dataclass(frozen=True)
@@ -27,7 +33,6 @@ class TextModel:
     ngrams: NgramModel
     lexicon: Lexicon
     options: TokenOptions
-    can_generate: bool
 
     @property
     def marked(self) -> bool:
@@ -39,7 +44,8 @@ class TextModel:
 class StoredModel:
     """What a worker needs to load a model for itself."""
 
-    path: Path
+    files: list[list[Path]]
+    """Of each order."""
     options: TokenOptions
     smoothing: str
     alpha: float
@@ -47,45 +53,43 @@ class StoredModel:
 
     @classmethod
     def of(cls, run: Run) -> Self:
-        parameters = run.manifest.parameters
-        if not run.is_whole():
-            raise InputError(f"{run.path} lacks some of the files that its manifest lists.")
+        parameters, metrics = run.manifest.parameters, run.manifest.metrics
+        files = [run.files(f"order_{n + 1}") for n in range(len(metrics["ngrams"]))]
         smoothing = "imported" if "from_arpa" in parameters else parameters["smoothing"]
-        alpha = parameters.get("alpha", 1.0)
-        return cls(run.path, token_options(run), smoothing, alpha, run.manifest.metrics)
+        return cls(files, token_options(run), smoothing, parameters.get("alpha", 1.0), metrics)
 
     @property
     def is_stupid(self) -> bool:
         return self.smoothing == "stupid-backoff"
 
-    def beside(self, workers: Workers) -> Workers:
+    def size(self) -> int:
         ngrams = self.metrics["ngrams"]
-        size = sum(ngrams) * BYTES_PER_NGRAM + ngrams[0] * BYTES_PER_WORD
-        return workers.beside(size, "Querying this model", "make it smaller with --prune")
+        listed = 8 * sum(ngrams) if self.smoothing == "imported" else 0
+        return model_bytes(sum(ngrams), ngrams[0], stored_bytes(self.files[0], "token")) + listed
+
+    def beside(self, workers: Workers, is_last_step: bool = False) -> Workers:
+        try:
+            return workers.beside(
+                self.size(), "Querying this model", "make it smaller with --prune"
+            )
+        except BudgetError as refusal:
+            raise refusal.final() if is_last_step else refusal from None
 
     def load(self) -> TextModel:
-        order, each = len(self.metrics["ngrams"]), Workers.local().stream
+        order, each = len(self.files), Workers.local().stream
         if self.smoothing == "imported":
-            ngrams = smoothing.imported(self._column, order, each)
+            interpolated = not self.metrics["negative_weights"]
+            ngrams = smoothing.imported(self._column, order, interpolated, each)
         elif self.is_stupid:
             ngrams = smoothing.stupid_backoff(self._column, order, self.alpha, each)
         else:
             ngrams = smoothing.kneser_ney(self._column, self.metrics["discounts"], each)
-        tokens = scan_files(self._files(1)).select("token").collect().to_series()
-        return TextModel(
-            ngrams, Lexicon(tokens), self.options, not self.metrics.get("negative_weights")
-        )
-
-    def _files(self, order: int) -> list[Path]:
-        return [
-            file
-            for file in children(self.path / f"order_{order}")
-            if file.name.startswith("part-") and file.suffix == ".parquet"
-        ]
+        tokens = read_files(self.files[0], ["token"]).to_series()
+        return TextModel(ngrams, Lexicon(tokens), self.options)
 
     def _column(self, order: int, name: str) -> np.ndarray | None:
         """File by file into one array, because touching fresh memory costs more than decoding."""
-        files = self._files(order)
+        files = self.files[order - 1]
         footers = [footer_of(path) for path in files]
         schema = footers[0].schema.to_arrow_schema()
         if name not in schema.names:

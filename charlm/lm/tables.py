@@ -43,12 +43,15 @@ def model_order(order: int) -> Table:
                 "pruned",
                 pl.Int64,
                 "Summed counts of its pruned continuations",
-                only="with `--prune`",
+                only="with `--prune` or a limited vocabulary",
                 repeats=True,
             ),
             Column("first", pl.Int64, "Its first position in the corpus", only=_STUPID),
             Column(
                 "weight", pl.Float64, "Its probability less the backed-off part", only="if imported"
+            ),
+            Column(
+                "probability", pl.Float64, "As ARPA lists it", only="if imported, above `order_1`"
             ),
             Column("backoff", pl.Float64, "The shorter context's factor", only="if imported"),
         ),
@@ -63,9 +66,11 @@ SCORES = Table(
         Column("text", pl.String, "The text as it was read", only="with `--with-text`"),
         Column("tokens", pl.Int64, "Tokens scored, end markers included", repeats=True),
         Column("oov", pl.Int64, "Tokens that the model does not know", repeats=True),
-        Column("log10_prob", pl.Float64, "Of the whole document", only=_KNESER_NEY),
+        Column(
+            "log10_prob", pl.Float64, "Of the whole document; null without tokens", only=_KNESER_NEY
+        ),
         Column("perplexity", pl.Float64, "Null without tokens", only=_KNESER_NEY, sorts=True),
-        Column("log10_score", pl.Float64, "Of the whole document", only=_STUPID),
+        Column("log10_score", pl.Float64, "The same, as a score", only=_STUPID),
         Column("pseudo_perplexity", pl.Float64, "Null without tokens", only=_STUPID, sorts=True),
         Column("bucket", pl.String, "`head`, `middle` or `tail`: thirds, lowest perplexity first"),
     ),

@@ -15,13 +15,13 @@ SHOWN = 5
 def write_texts(
     model: StoredModel, options: DrawOptions, workers: Workers, draft: Draft
 ) -> Outcome:
-    workers = model.beside(workers.here())
+    workers = model.beside(workers.here(), is_last_step=True)
     samples = tokens = 0
     preview: list[dict[str, Json]] = []
-    with progress("Generating", options.count * max(1, len(options.prompt))) as advance:
-        for part, rows in enumerate(Generator(model.load()).generate(options, workers)):
+    steps = options.count * max(1, len(options.prompt)) * options.max_tokens
+    with progress("Generating", steps) as advance:
+        for part, rows in enumerate(Generator(model.load()).generate(options, workers, advance)):
             draft.write(TEXTS, rows, part)
             samples, tokens = samples + rows.height, tokens + int(rows["tokens"].list.len().sum())
             preview = preview or rows.select("text").head(SHOWN).to_dicts()
-            advance(rows.height)
     return Outcome({"samples": samples, "tokens": tokens, "seed": options.seed}, preview)

@@ -4,23 +4,28 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from charlm.names.cleaning import clean
+from charlm.names.cleaning import clean, judge
 from charlm.names.model import NameModel, as_rows
 from charlm.names.options import TrainOptions
 from charlm.names.sequences import sequences_of
 from charlm.names.storage import load
-from charlm.store.dataset import find_run
+from charlm.store.finding import Reference, find_run
+from charlm.workers import refuse_forked_process
 
 
 def fit_names(names: Iterable[str], *, drop_chars: str = "", **options: Any) -> NameModel:
     """Train on names in memory. Takes `architecture`, `window`, `epochs` and `seed`."""
+    refuse_forked_process()
     settings = TrainOptions.parse(**options)
-    accepted = clean(as_rows(names, "names"), drop_chars, settings.architecture, "The list").names
+    accepted = clean(
+        judge(as_rows(names, "names"), drop_chars), settings.architecture, "The list"
+    ).names
     from charlm.names.training import train
 
     return train(accepted, sequences_of(accepted, settings), settings).model
 
 
-def load_name_model(model: str | Path, *, out: str | Path | None = None) -> NameModel:
+def load_name_model(model: Reference, *, out: str | Path | None = None) -> NameModel:
     """A model that `train_names` published: a dataset under `out`, or a dataset's or run's path."""
-    return load(find_run("name_model", model, out))
+    refuse_forked_process()
+    return load(find_run("name_model", model, out).whole())

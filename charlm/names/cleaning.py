@@ -25,18 +25,22 @@ class CleanList:
     """The rows as they came, with a `reason`."""
 
 
-def clean(rows: pl.DataFrame, drop_chars: str, architecture: Architecture, where: str) -> CleanList:
-    """Takes tidied names with their `source` and `row`. Messages call the list `where`."""
+def judge(rows: pl.DataFrame, drop_chars: str) -> pl.DataFrame:
+    """Takes tidied names with their `source` and `row`. Adds any `reason` to reject each."""
     refuse_long(rows)
-    judged = rows.with_columns(folded=fold(rows["name"])).with_columns(reason=_reason(drop_chars))
+    return rows.with_columns(folded=fold(rows["name"])).with_columns(reason=_reason(drop_chars))
+
+
+def clean(judged: pl.DataFrame, architecture: Architecture, where: str) -> CleanList:
+    """Messages call the list `where`."""
     accepted = judged.filter(pl.col("reason").is_null())
     names = accepted.group_by("folded", maintain_order=True).agg(
         pl.col("name").first(), count=pl.len().cast(pl.Int64)
     )
     if not FEWEST_NAMES <= names.height <= MOST_NAMES:
         raise InputError(
-            f"{where} has {names.height:,} different usable names ({rows.height:,} read, "
-            f"{rows.height - accepted.height:,} rejected). "
+            f"{where} has {names.height:,} different usable names ({judged.height:,} read, "
+            f"{judged.height - accepted.height:,} rejected). "
             f"Give a list of {FEWEST_NAMES} to {MOST_NAMES:,}."
         )
     split = _split(names["folded"], VALIDATION_SHARE[architecture])

@@ -42,6 +42,9 @@ class Order:
     rejected: Counter[str] = field(default_factory=Counter)
     """Draws, by the constraint that they missed."""
     draws: int = 0
+    """Those that agree are walked as one, so there can be astronomically many."""
+    candidates: int = 0
+    """The names that were really spelt out, and the repeats that were kept."""
     steps: int = 0
 
     @property
@@ -49,7 +52,9 @@ class Order:
         return self.count - self.names.height
 
     def hardest_constraint(self) -> str:
-        return max(self.rejected, key=self.rejected.__getitem__)
+        """`effort` if no draw was rejected, and the names simply take too many steps."""
+        rejected = +self.rejected
+        return max(rejected, key=rejected.__getitem__) if rejected else "effort"
 
     def fill(self, walk: Walk, workers: Workers) -> None:
         """Draw until the order is full, or more names would take too long to find."""
@@ -88,16 +93,19 @@ class Order:
         rows = pl.concat([pl.DataFrame(schema=_CANDIDATES), *harvest.names], rechunk=True)
         rows = rows.sort("arrival", maintain_order=True)
         rows = rows.with_columns(key=caseless(rows["name"]))
+        spelt = rows.height
         if self.distinct:
             rows = sift(rows, self._new_names() | self.checks, self.rejected)
             self.rejected["duplicate"] += int(rows["draws"].sum()) - rows.height
             # Good and Turing: names that were drawn once tell how many are still to be found.
             worth = rows.filter(draws=1).height
         else:
-            rows = self._each_draw(sift(rows, self.checks, self.rejected))
-            worth = rows.height
+            rows = sift(rows, self.checks, self.rejected)
+            worth = int(rows["draws"].sum())
+            rows = self._each_draw(rows)
         found = rows.head(self.shortfall).select("name", "key", "log10_prob")
         self.names = pl.concat([self.names, found])
+        self.candidates += max(spelt, found.height)
         return worth / draws
 
     def _new_names(self) -> dict[str, Check]:
@@ -105,8 +113,11 @@ class Order:
         return {"duplicate": lambda rows: rows["key"].is_first_distinct() & unseen(rows)}
 
     def _each_draw(self, rows: pl.DataFrame) -> pl.DataFrame:
-        """A row for each draw, in random order."""
-        return rows[self.rng.permutation(np.repeat(np.arange(rows.height), rows["draws"]))]
+        """A row for each draw, in random order; of far too many, just enough."""
+        draws = rows["draws"].to_numpy()
+        if draws.sum() > self.shortfall + LARGEST_ROUND:
+            draws = self.rng.multinomial(self.shortfall, draws / draws.sum())
+        return rows[self.rng.permutation(np.repeat(np.arange(rows.height), draws))]
 
     def _draws_needed(self, pace: float) -> float:
         if not pace:

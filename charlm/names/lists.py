@@ -1,6 +1,6 @@
 """Address -> rows of names: the built-in lists, and anything that the reader takes."""
 
-from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 
@@ -12,7 +12,7 @@ from charlm.names import cities
 from charlm.names.alphabet import fold, tidy
 from charlm.names.options import RowOptions
 from charlm.sources import Batch, Source, SourceFile, TextOptions, carried_name, read, resolve
-from charlm.sources.batch import documents, merge
+from charlm.sources.batch import documents, merge, total_dropped
 from charlm.sources.catalogue import fetch_builtin
 
 
@@ -48,6 +48,10 @@ def fetch_list(job: Job, address: str, sha256: str | None = None) -> Source:
     return job.fetch(address, sha256)
 
 
+def fetch_lists(job: Job, addresses: list[str], sha256: str | None) -> Source:
+    return job.fetch_all(addresses, sha256, fetch_list)
+
+
 def default_drop_chars(source: Source) -> str:
     builtin = BUILTIN_LISTS.get(source.address)
     return builtin.drop_chars if builtin else ""
@@ -55,11 +59,14 @@ def default_drop_chars(source: Source) -> str:
 
 def read_list(source: Source, options: RowOptions) -> Batch:
     """Rows of `source`, `row`, the carried columns and a tidied `name`, which may be empty."""
+    if source.parts:
+        return merge([read_list(part, options) for part in source.parts])
     builtin = BUILTIN_LISTS.get(source.address)
-    wanted = _conditions([*(builtin.where if builtin else ()), *options.where])
-    batch = _read(source, options, list(wanted))
+    # One after the other, so that --where can only narrow a built-in list.
+    wanted = [*_conditions(builtin.where if builtin else ()), *_conditions(options.where)]
+    batch = _read(source, options, [column for column, _ in wanted])
     rows = batch.rows
-    for column, values in wanted.items():
+    for column, values in wanted:
         rows = _matching(rows, column, values, source)
     names = rows["text"].str.extract(builtin.extract) if builtin else rows["text"]
     carried = {"source", "row", "id", *map(carried_name, options.meta)}
@@ -68,8 +75,8 @@ def read_list(source: Source, options: RowOptions) -> Batch:
         for column in rows.columns
         if column in carried
     )
-    dropped = Counter(source.dropped) + Counter(batch.dropped)
-    return Batch(kept.with_columns(name=tidy(names).fill_null("")), dict(dropped))
+    dropped = total_dropped([source.dropped, batch.dropped])
+    return Batch(kept.with_columns(name=tidy(names).fill_null("")), dropped)
 
 
 def _read(source: Source, options: RowOptions, filtered: list[str]) -> Batch:
@@ -84,12 +91,12 @@ def _read(source: Source, options: RowOptions, filtered: list[str]) -> Batch:
     return merge([b for file in source.files for b in read(file, reading, default_column="name")])
 
 
-def _conditions(where: list[str]) -> dict[str, list[str]]:
+def _conditions(where: Sequence[str]) -> list[tuple[str, list[str]]]:
     """The accepted values of each column."""
     wanted: dict[str, list[str]] = {}
     for column, _, value in (condition.partition("=") for condition in where):
         wanted.setdefault(column.strip().lower(), []).append(value)
-    return wanted
+    return list(wanted.items())
 
 
 def _matching(rows: pl.DataFrame, column: str, values: list[str], source: Source) -> pl.DataFrame:

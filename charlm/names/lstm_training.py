@@ -1,7 +1,5 @@
 """Training the LSTM, and fitting its share in the mixture."""
 
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 
 from charlm.lm.model import NgramModel
@@ -12,6 +10,8 @@ from charlm.names.lstm_network import Learner
 from charlm.names.predictor import nats_per_char, step_probabilities
 from charlm.names.settings import Settings, settings_for
 from charlm.ngram.ids import BEGIN, END, NOTHING
+from charlm.stopping import stop_if_asked
+from charlm.workers import Workers
 
 # A handful of validation names can favour anything, so neither model is ever left out.
 SHARES = np.linspace(0.3, 0.9, 13)
@@ -37,15 +37,18 @@ class LstmSession:
         self.learners = [Learner(symbols, self.settings, seed % 2**30) for _ in self.lists]
 
     def run_epoch(self) -> float:
-        with ThreadPoolExecutor(len(self.lists)) as pool:
-            losses = list(pool.map(self._pass, self.learners, self.lists, self.rngs))
-        return losses[0]
+        networks = len(self.lists)
+        loss, *_ = Workers.local().here(networks).stream(self._pass, range(networks))
+        return loss
 
-    def _pass(self, learner: Learner, names: Encoded, rng: np.random.Generator) -> float:
+    def _pass(self, network: int) -> float:
+        learner, names, rng = self.learners[network], self.lists[network], self.rngs[network]
         inputs, targets = batches(names.take(rng.permutation(len(names))), self.settings)
-        return float(
-            np.mean([learner.learn(*batch) for batch in zip(inputs, targets, strict=True)])
-        )
+        losses = []
+        for batch in zip(inputs, targets, strict=True):
+            stop_if_asked()
+            losses.append(learner.learn(*batch))
+        return float(np.mean(losses))
 
     def checkpoint(self) -> Checkpoint:
         lstm = Lstm(self.learners[0].averaged_weights())

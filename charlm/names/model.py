@@ -22,7 +22,8 @@ from charlm.names.shape import Shape
 from charlm.names.walk import Walk
 from charlm.progress import log
 from charlm.store.run import Metrics
-from charlm.workers import Workers
+from charlm.text.segments import as_strings
+from charlm.workers import Workers, refuse_forked_process
 
 TEMPERATURES = {"lstm": 0.7, "window": 0.4}
 BYTES_PER_NAME = 250
@@ -92,10 +93,10 @@ class NameModel:
         temperature = usual if options.temperature is None else options.temperature
         as_scored = options.unfiltered and temperature == 1
         walk = Walk(self.predictor, self.alphabet, shape, None if as_scored else temperature)
-        checks, rng = (
-            checks_for(options, self._folded, avoided),
-            np.random.default_rng(options.seed),
-        )
+        checks = checks_for(options, self._folded, avoided)
+        # With the same random numbers, each run would first draw the names of all before it.
+        published = len(avoided.get("never_repeat", ()))
+        rng = np.random.default_rng([options.seed or 0, published] if published else options.seed)
         order = Order(options.count, checks, not options.unfiltered, rng)
         # Threads share out whole branches, which beats sharing out each small product.
         with threadpool_limits(1, "blas"):
@@ -135,22 +136,23 @@ class NameModel:
 
 def as_rows(names: Iterable[str], argument: str) -> pl.DataFrame:
     """Names in memory, in the form that `read_list` gives them."""
+    refuse_forked_process()
     try:
-        given = pl.Series("name", [names] if isinstance(names, str) else list(names), pl.String)
-    except TypeError:
-        raise InputError(f"{argument}: give a list of strings.") from None
+        given = pl.Series("name", as_strings(names), pl.String)
+    except InputError as error:
+        raise InputError(f"{argument}: give a list of strings. {error}") from None
     rows = pl.DataFrame([tidy(given).fill_null("")]).with_row_index("row", offset=1)
     return rows.with_columns(source=pl.lit(argument))
 
 
 def _report(order: Order) -> Metrics:
     metrics: Metrics = {"names": order.names.height, "shortfall": order.shortfall}
-    metrics["draws"] = order.draws
+    metrics["draws"] = order.candidates
     if order.shortfall:
         metrics["shortfall_constraint"] = constraint = order.hardest_constraint()
         advice = "a higher --temperature" if constraint in ("known", "duplicate") else "easing it"
-        log.warning(
-            f"Found {order.names.height:,} of {order.count:,} names. The constraint that rejected "
-            f"most was `{constraint}`; try {advice}."
-        )
+        cause = f"The constraint that rejected most was `{constraint}`; try {advice}."
+        if constraint == "effort":
+            cause = "Such names take too many steps each; ask for fewer or shorter ones."
+        log.warning(f"Found {order.names.height:,} of {order.count:,} names. {cause}")
     return metrics

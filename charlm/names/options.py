@@ -6,12 +6,13 @@ import polars as pl
 from pydantic import Field, field_validator, model_validator
 
 from charlm.names.alphabet import LONGEST_NAME
-from charlm.options import Options
+from charlm.options import Addresses, Options
 from charlm.sources import ReadOptions
 
 Architecture = Literal["lstm", "window"]
+DEFAULT_LIST = "cities:DE"
 NAMES_HELP = "cities:DE (any country), german-cities, us-cities, pokemon, or a file or address"
-MODEL_HELP = "A name model's dataset under --out, or the path of a dataset or run"
+MODEL_HELP = "A name model's dataset under --out, NAME@RUN, or the path of a dataset or run"
 
 
 class RowOptions(ReadOptions):
@@ -33,10 +34,19 @@ class RowOptions(ReadOptions):
 class ListOptions(RowOptions):
     """The list"""
 
-    names: Annotated[str, Field(description=NAMES_HELP)] = "cities:DE"
+    names: Annotated[Addresses, Field(description=f"{NAMES_HELP} (default: {DEFAULT_LIST})")] = (
+        Field(default=[])
+    )
     drop_chars: Annotated[
         str | None, Field(description="Reject names that hold one of these characters")
     ] = None
+
+    @property
+    def lists(self) -> list[str]:
+        return self.names or [DEFAULT_LIST]
+
+    def default_source(self) -> tuple[str, str] | None:
+        return None if self.names else ("--names", DEFAULT_LIST)
 
 
 class ArchitectureOptions(Options):

@@ -19,7 +19,6 @@ from charlm.errors import InputError
 from charlm.names.model import NameModel
 from charlm.names.tables import KNOWN
 from charlm.store.draft import Draft
-from charlm.store.paths import write_whole
 from charlm.store.run import Run
 
 if TYPE_CHECKING:
@@ -32,16 +31,14 @@ def save(trained: "Trained", draft: Draft) -> None:
     draft.write(KNOWN, trained.model.known)
     arrays = io.BytesIO()
     np.savez_compressed(arrays, *trained.model.arrays, allow_pickle=False)
-    write_whole(draft.file(WEIGHTS), arrays.getvalue())
+    draft.put(WEIGHTS, arrays.getvalue())
     with TemporaryDirectory() as folder:
         trained.network.save(Path(folder, NETWORK))
-        write_whole(draft.file(NETWORK), Path(folder, NETWORK).read_bytes())
+        draft.put(NETWORK, Path(folder, NETWORK).read_bytes())
 
 
 def load(run: Run) -> NameModel:
     try:
-        if not run.is_whole():
-            raise ValueError("files are missing or cut short")
         with np.load(io.BytesIO((run.path / WEIGHTS).read_bytes()), allow_pickle=False) as stored:
             arrays = [stored[name] for name in stored.files]
         return NameModel(run.read(KNOWN.name), run.manifest.parameters["architecture"], arrays)

@@ -16,6 +16,7 @@ from charlm.names.predictor import Predictor
 from charlm.names.shape import Shape
 from charlm.ngram.ids import END
 from charlm.sampling import reshape
+from charlm.stopping import stop_if_asked
 from charlm.workers import Workers
 
 DRAWS_PER_BRANCH = 20_000
@@ -64,6 +65,7 @@ class Walk:
     def _descend(self, branch: tuple[Nodes, np.random.Generator]) -> Harvest:
         stack, rng, harvest = [branch[0]], branch[1], Harvest()
         while nodes := pop(stack, self.predictor.block):
+            stop_if_asked()
             stack.append(self._expand(self._advanced(nodes), rng, harvest))
         return harvest
 

@@ -7,23 +7,28 @@ import polars as pl
 
 from charlm.errors import InputError
 from charlm.names import storage, tables
-from charlm.names.cleaning import clean
+from charlm.names.cleaning import clean, judge
 from charlm.names.lists import default_drop_chars, read_list
 from charlm.names.options import DrawOptions, RowOptions, SequenceOptions, TrainOptions
 from charlm.names.sequences import sequences_of
 from charlm.sources import Source
 from charlm.store.draft import Draft, Outcome
 from charlm.store.run import Run
+from charlm.tokens.pieces import total_dropped
 from charlm.workers import Workers
 
 PREVIEW_ROWS = 10
 
 
 def write_sequences(source: Source, options: SequenceOptions, draft: Draft) -> Outcome:
-    read = read_list(source, options)
-    drop_chars = default_drop_chars(source) if options.drop_chars is None else options.drop_chars
-    rows = read.rows.select("source", "row", "name")
-    cleaned = clean(rows, drop_chars, options.architecture, source.address)
+    lists, dropped = [], []
+    for part in source.parts or [source]:
+        read = read_list(part, options)
+        drop_chars = default_drop_chars(part) if options.drop_chars is None else options.drop_chars
+        lists.append(judge(read.rows.select("source", "row", "name"), drop_chars))
+        dropped.append(read.dropped)
+    rows = pl.concat(lists)
+    cleaned = clean(rows, options.architecture, source.address)
     sequences = sequences_of(cleaned.names, options)
     draft.write(tables.LIST, cleaned.names)
     draft.write(tables.REJECTED, cleaned.rejected)
@@ -34,7 +39,7 @@ def write_sequences(source: Source, options: SequenceOptions, draft: Draft) -> O
         "names": cleaned.names.height,
         "sequences": sequences.height,
     }
-    return Outcome(metrics | read.dropped, cleaned.names.head(PREVIEW_ROWS).to_dicts())
+    return Outcome(metrics | total_dropped(dropped), cleaned.names.head(PREVIEW_ROWS).to_dicts())
 
 
 def write_model(sequences: Run, options: TrainOptions, workers: Workers, draft: Draft) -> Outcome:
@@ -78,4 +83,4 @@ def write_scores(
         "nats_per_char": float(nats / characters) if characters else None,
     }
     preview = scores.select("name", "log10_prob", "nats_per_char").head(PREVIEW_ROWS)
-    return Outcome(metrics | read.dropped, preview.to_dicts())
+    return Outcome(metrics | total_dropped([read.dropped]), preview.to_dicts())

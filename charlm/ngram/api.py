@@ -34,7 +34,7 @@ def count_ngrams(
     workers = Workers.local()
     words, stream = _stream(as_texts(texts), options, workers)
     layout = Layout(counting.order, bits_for(FIRST_WORD + len(words)))
-    rows = Rows(count_windows(stream, layout, 0, stream.size), layout)
+    rows = Rows.unpacked(count_windows(stream, layout, 0, stream.size), layout)
 
     def table(tally: Tally) -> pl.DataFrame:
         tally = tally.at_least(counting.min_count)

@@ -3,20 +3,21 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise, starmap
+from itertools import pairwise
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import polars as pl
 import pyarrow as pa
 
-from charlm.ngram.grams import Rows
 from charlm.ngram.ids import FIRST_WORD, HIGHEST_ORDER
-from charlm.ngram.keys import Layout, bits_for
-from charlm.ngram.shuffle import DOCUMENT, map_ranges
-from charlm.ngram.streams import GROUP, CountStreams
+from charlm.ngram.keys import DOCUMENT, GROUP, Layout, bits_for
+from charlm.ngram.ranges import Range
+from charlm.ngram.shuffle import Shards, map_ranges
+from charlm.ngram.streams import CountStreams
 from charlm.ngram.tally import Tally, tallies, whole_unigrams
 from charlm.store import arrays
+from charlm.store.draft import Part
 from charlm.workers import Workers
 
 Result = TypeVar("Result")
@@ -26,18 +27,24 @@ Result = TypeVar("Result")
 class Census(Generic[Result]):
     orders: range
     vocabulary: Callable[[], pa.Array]
-    write: Callable[[int, Tally], Result]
+    write: Callable[[Part, Tally], Result]
     """Takes a part's number and its n-grams. The parts of an order follow in the order of words."""
     scratch: Path
 
     def take(self, corpora: list[CountStreams], groups: int, workers: Workers) -> list[Result]:
-        streams = [partial(corpus, shard) for corpus in corpora for shard in corpus.tokens.shards]
-        tokens = sum(corpus.tokens.first_tokens[-1] for corpus in corpora)
+        shards = Shards(
+            [partial(corpus, shard) for corpus in corpora for shard in corpus.tokens.shards],
+            sum(corpus.tokens.first_tokens[-1] for corpus in corpora),
+            max(corpus.tokens.largest_shard for corpus in corpora),
+            max(corpus.tokens.spelling_bytes for corpus in corpora),
+        )
         layout = self._layout(corpora[0], groups)
-        ranges = map_ranges(streams, tokens, layout, self._range, self.scratch, workers)
+        ranges = map_ranges(shards, layout, self._range, self.scratch, workers)
+        results = [result for _, results in ranges for result in results]
         if 1 in self.orders:
-            ranges += workers.map("Summing unigrams", self._unigrams, [len(ranges)])
-        return [result for results in ranges for result in results]
+            shares = [share for share, _ in ranges if share]
+            results += workers.map("Summing unigrams", self._unigrams, [shares])[0]
+        return results
 
     def _layout(self, corpus: CountStreams, groups: int) -> Layout:
         extras = [(GROUP, bits_for(groups))] if corpus.groups else []
@@ -46,17 +53,20 @@ class Census(Generic[Result]):
             extras.append((DOCUMENT, bits_for(max(most, HIGHEST_ORDER + 1))))
         return Layout(self.orders[-1], bits_for(FIRST_WORD + len(self.vocabulary())), tuple(extras))
 
-    def _range(self, part: int, rows: Rows) -> list[Result]:
-        results = []
-        for tally in tallies(rows, self.vocabulary(), self.orders):
+    def _range(self, counted: Range[Any]) -> tuple[Path | None, list[Result]]:
+        """The file with its share of the unigrams, and what writing the higher orders gave."""
+        share, results = None, []
+        orders = [order for order in self.orders if order in counted.orders]
+        for tally in tallies(counted.rows, self.vocabulary(), orders):
             if len(tally.words) > 1:
-                results.append(self.write(part, tally))
+                results.append(self.write(counted.part, tally))
             else:
+                share = self.scratch / f"{counted.part[0]}.unigrams"
                 ids = tally.places(0) + FIRST_WORD
-                share = pl.DataFrame(tally.figures | {"id": ids})
-                arrays.save(self.scratch / f"{part}.unigrams", {"rows": share})
-        return results
+                arrays.save(share, {"rows": pl.DataFrame(tally.figures | {"id": ids})})
+        return share, results
 
-    def _unigrams(self, parts: int) -> list[Result]:
-        frames = (arrays.load_frame(self.scratch / f"{n}.unigrams", "rows") for n in range(parts))
-        return list(starmap(self.write, enumerate(whole_unigrams(frames, self.vocabulary()))))
+    def _unigrams(self, shares: list[Path]) -> list[Result]:
+        frames = (arrays.load_frame(share, "rows") for share in shares)
+        whole = whole_unigrams(frames, self.vocabulary())
+        return [self.write((number, 0), tally) for number, tally in enumerate(whole)]

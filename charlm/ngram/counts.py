@@ -9,12 +9,13 @@ import polars as pl
 from charlm.ngram import tables
 from charlm.ngram.census import Census
 from charlm.ngram.groups import Groups
+from charlm.ngram.keys import GROUP
 from charlm.ngram.options import CountOptions
-from charlm.ngram.streams import GROUP, CountStreams
+from charlm.ngram.streams import CountStreams
 from charlm.ngram.tally import Tally
 from charlm.ranking import largest
 from charlm.store import novelty
-from charlm.store.draft import Draft, Outcome
+from charlm.store.draft import Draft, Outcome, Part
 from charlm.store.run import Run
 from charlm.tokens.stored import Tokens
 from charlm.workers import Workers
@@ -50,11 +51,11 @@ def write_counts(upstream: Run, options: CountOptions, workers: Workers, draft: 
 
 
 def _write_part(
-    tokens: Tokens, min_count: int, groups: Groups | None, draft: Draft, part: int, tally: Tally
+    tokens: Tokens, min_count: int, groups: Groups | None, draft: Draft, part: Part, tally: Tally
 ) -> _Part:
     tally = tally.at_least(min_count)
     order = len(tally.words)
-    if len(tally.rows) or part == 0:
+    if len(tally.rows) or part == (0, 0):
         draft.write(tables.ngrams(order), tally.spelled() | _figures(tally, groups), part)
     return _Part(order, len(tally.rows), _most_frequent(tally, tokens, groups))
 

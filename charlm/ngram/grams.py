@@ -26,20 +26,35 @@ class Grams:
 
 
 class Rows:
-    """Windows in the order of their words, unpacked."""
+    """Windows in the order of their words, as columns."""
 
-    def __init__(self, windows: Windows, layout: Layout) -> None:
-        self.counts = windows.counts
-        self.fields = {
-            name: np.empty(len(self.counts), np.int32 if bits < 32 else np.int64)
+    def __init__(
+        self,
+        words: list[np.ndarray],
+        extras: dict[str, np.ndarray],
+        counts: np.ndarray,
+        merged: np.ndarray | None = None,
+        lefts: int | None = None,
+    ) -> None:
+        """Where the rows sum up one n-gram, `merged` is the number of spilled rows behind each,
+        and `lefts` the number of different words before the n-gram.
+        """
+        self.lefts = lefts
+        self.words, self.extras, self.counts, self.merged = words, extras, counts, merged
+        self.shared = _shared_with_previous(words)
+
+    @classmethod
+    def unpacked(cls, windows: Windows, layout: Layout) -> "Rows":
+        fields = {
+            name: np.empty(len(windows.counts), np.int32 if bits < 32 else np.int64)
             for name, (_, _, bits) in layout.places.items()
         }
-        for first in range(0, len(self.counts), BLOCK):
+        for first in range(0, len(windows.counts), BLOCK):
             block = [key[first : first + BLOCK] for key in windows.keys]
-            for name, column in self.fields.items():
+            for name, column in fields.items():
                 column[first : first + BLOCK] = layout.unpack(block, name)
-        self.words = [self.fields[name] for name in layout.words]
-        self.shared = _shared_with_previous(self.words)
+        words = [fields.pop(name) for name in layout.words]
+        return cls(words, fields, windows.counts)
 
     def grams(self, order: int) -> Grams:
         # A window that ends too soon makes a span of its own, which holds no n-gram.
@@ -53,7 +68,7 @@ class Rows:
         The spans refer to the rows as rearranged by `by_tag`, the stable order of their tags.
         """
         gram = np.cumsum(self.shared < order, dtype=np.int32).take(by_tag)
-        begins = _shared_with_previous((self.fields[tag].take(by_tag), gram)) < 2
+        begins = _shared_with_previous((self.extras[tag].take(by_tag), gram)) < 2
         bounds = np.flatnonzero(np.append(begins, True))
         whole = np.flatnonzero(self.words[order - 1].take(by_tag.take(bounds[:-1])) != NOTHING)
         whole = whole.take(stable_order(gram.take(bounds.take(whole))))
@@ -65,7 +80,7 @@ class Rows:
         A row is thus the first of its n-gram with its tag where the result is below n, and
         counting those rows counts the n-gram's different tags.
         """
-        tags = self.fields[tag]
+        tags = self.extras[tag]
         order = stable_order(tags)
         columns = (column.take(order) for column in (tags, *self.words[:words]))
         shared = np.empty(len(order), np.uint8)

@@ -1,5 +1,7 @@
 """`--by`: the group that each document belongs to."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -9,7 +11,7 @@ import polars as pl
 import pyarrow as pa
 
 from charlm.errors import InputError
-from charlm.sources import carried_name
+from charlm.sources import carried_name, where_present
 from charlm.store import arrays
 from charlm.tokens.options import CorpusOptions
 from charlm.tokens.stored import Tokens
@@ -29,13 +31,28 @@ def column_and_period(by: str) -> tuple[str, str | None]:
     return (column, period) if column and period in PERIODS else (by, None)
 
 
+@contextmanager
+def blaming_the_period(by: str | None) -> Iterator[None]:
+    """A column's name may hold a colon, so a wrong period shows only as a missing column."""
+    try:
+        yield
+    except InputError as error:
+        period = (by or "").rpartition(":")[2]
+        if period == by or period in PERIODS or f"no column {by!r}" not in str(error):
+            raise
+        known = ", ".join(f":{name}" for name in PERIODS)
+        raise InputError(f"--by {by}: :{period} is no period. There are {known}.") from None
+
+
 def carrying(options: CorpusOptions, by: str | None) -> CorpusOptions:
     """The corpus's options, with the column that `--by` needs among those that are carried."""
     carried = CorpusOptions.within(options)
     column = column_and_period(by or "source")[0]
-    always = ["source", "folder", "id", *(["genre"] if options.corpus == "brown" else [])]
+    always = ["source", "id", *(["genre"] if options.corpora == ["brown"] else [])]
     if column in (*always, *options.meta, *map(carried_name, options.meta)):
         return carried
+    if column == "folder":
+        return carried.model_copy(update={"meta": [*options.meta, where_present(column)]})
     renamed = carried_name(column.removeprefix("meta_")) == column
     meta = [*options.meta, column.removeprefix("meta_") if renamed else column]
     return carried.model_copy(update={"meta": meta})

@@ -14,6 +14,12 @@ import pyarrow as pa
 KEY_BITS = 126
 """The most that a decimal of 38 digits holds."""
 
+GROUP, DOCUMENT, LEFT, POSITION = "group", "document", "left", "position"
+"""The extra fields: `--by`'s group, the document, the word before, and the place in the corpus.
+
+`DOCUMENT` enters as the document's number, and reaches a range as `Rows.shared_within` it.
+"""
+
 
 def bits_for(values: int) -> int:
     return max(1, (values - 1).bit_length())

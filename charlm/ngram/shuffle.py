@@ -3,6 +3,7 @@
 Each shard sorts its windows and spills them, noting the first two words of every so-many rows.
 Those notes cut all windows into ranges of (w1, w2) of about equal size. A range then gathers its
 slice of every spill and needs nothing else: no n-gram above a unigram lies in two ranges.
+A pair that is too frequent for one range goes to `splitting`.
 """
 
 import math
@@ -11,43 +12,48 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
 from charlm.ngram.grams import Rows
-from charlm.ngram.keys import Layout
+from charlm.ngram.keys import DOCUMENT, GROUP, Layout
+from charlm.ngram.ranges import Range, Result, cut_evenly
+from charlm.ngram.spills import Slice, gather, write_spill
+from charlm.ngram.splitting import Splitter
 from charlm.ngram.windows import BLOCK, Stream, Windows, count_windows, sort_windows
-from charlm.store.paths import open_to_read
+from charlm.stopping import stop_if_asked
 from charlm.workers import Workers
 
-Result = TypeVar("Result")
+STREAM_BYTES_PER_TOKEN = 24
 
-DOCUMENT = "document"
-"""A field that enters as the document's number, and reaches a range as `Rows.shared_within` it."""
 
-_NO_LIMIT = np.iinfo(np.uint64).max
+@dataclass(frozen=True)
+class Shards:
+    """A corpus as the kernel reads it."""
+
+    streams: Sequence[Callable[[], Stream]]
+    tokens: int
+    largest: int
+    """The most tokens in one stream."""
+    spelling_bytes: int = 0
+    """The memory that a task takes for each word of a row, if it spells out long words."""
 
 
 @dataclass(frozen=True)
 class _Spill:
-    """A file of sorted windows: each key's column, then the counts."""
-
-    path: Path
-    rows: int
-    step: int
+    whole: Slice
     heads: np.ndarray
     """Of every `step`-th row."""
 
 
 @dataclass(frozen=True)
-class _Range:
+class _Bounds:
     number: int
     low: int
     high: int
     rows: int
-    slices: list[tuple[Path, int, int, int]]
-    """A spill, its rows, and from where to where this range's windows may lie in it."""
+    slices: list[Slice]
+    """Where this range's windows may lie in each spill."""
 
 
 def row_bytes(layout: Layout) -> int:
@@ -55,35 +61,34 @@ def row_bytes(layout: Layout) -> int:
     return 60 + 32 * layout.keys + 12 * layout.order + 60 * len(layout.extras)
 
 
+def most_row_bytes(order: int) -> int:
+    """With groups and documents, whatever the vocabulary."""
+    return row_bytes(Layout(order, 31, ((GROUP, 31), (DOCUMENT, 31))))
+
+
 def map_ranges(
-    streams: Sequence[Callable[[], Stream]],
-    tokens: int,
+    shards: Shards,
     layout: Layout,
-    task: Callable[[int, Rows], Result],
+    task: Callable[[Range[Result]], Result],
     scratch: Path,
     workers: Workers,
 ) -> list[Result]:
-    """Run a task on each range's number and rows. The results come in the order of the words."""
-    fitting = workers.share // row_bytes(layout)
-    size = min(fitting, ideal_range_rows(tokens))
-    step = max(1, size // (16 * len(streams)), tokens // 4_000_000)
+    """Run a task on each range. The results come in the order of the ranges' parts."""
+    fitting = fitting_rows(workers.share, row_bytes(layout) + shards.spelling_bytes * layout.order)
+    size = min(fitting, ideal_range_rows(shards.tokens))
+    step = max(1, size // (16 * len(shards.streams)), shards.tokens // 4_000_000)
     spill = partial(_spill, layout, fitting, step, scratch, workers.here())
-    spilled = workers.map("Sorting", spill, list(enumerate(streams)))
-    ranges = list(_ranges([spill for spills in spilled for spill in spills], size, workers.threads))
+    sorters = workers.at_most(shards.largest * STREAM_BYTES_PER_TOKEN)
+    spills = [
+        s for own in sorters.map("Sorting", spill, list(enumerate(shards.streams))) for s in own
+    ]
+    ranges = list(_ranges(spills, step, size, workers.threads))
+    counted = workers.map("Counting", partial(_count, layout, task, size, fitting), ranges)
+    return [result for results in counted for result in results]
 
-    largest = max(part.rows for part in ranges)
-    # What runs alone has all of the process's freed memory to draw on, so it needs less.
-    workers.require(
-        largest * row_bytes(layout) * 5 // 9, "The most frequent pair of words", "a lower --order"
-    )
-    # A pair too frequent for one thread's share is counted while nothing else runs.
-    ordinary = [part for part in ranges if part.rows <= 1.25 * fitting or workers.cluster]
-    heavy = [part for part in ranges if part.rows > 1.25 * fitting and not workers.cluster]
-    count = partial(_count, layout, task)
-    results = workers.map("Counting", count, ordinary) + workers.here(1).map(
-        "Counting", count, heavy
-    )
-    return [result for _, result in sorted(results, key=lambda numbered: numbered[0])]
+
+def fitting_rows(share: int, row_bytes: int) -> int:
+    return max(1, share // row_bytes)
 
 
 def ideal_range_rows(tokens: int) -> int:
@@ -104,26 +109,24 @@ def _spill(
     if DOCUMENT in stream.extras:
         docs = stream.extras[DOCUMENT][: stream.size]
         cuts = np.unique(np.append(np.searchsorted(docs, docs[cuts[:-1]]), stream.size))
-        workers.require(np.diff(cuts).max(initial=0) * row_bytes(layout), "The longest document")
+        longest = int(np.bincount(docs, minlength=1).max())
+        workers.require(longest * row_bytes(layout), "The longest document")
     spills = []
     for start, stop in pairwise(cuts.tolist()):
+        stop_if_asked()
         windows = count_windows(stream, layout, start, stop)
         if DOCUMENT in stream.extras:
             windows = _with_documents_resolved(windows, layout)
-        path = scratch / f"{number}-{start}.windows"
-        with path.open("wb") as file:
-            for column in (*windows.keys, windows.counts):
-                file.write(column.reshape(-1).view(np.uint8).data)
-        spills.append(
-            _Spill(path, len(windows.counts), step, layout.heads(windows.keys[0][::step]))
-        )
+        whole = write_spill(scratch / f"{number}-{start}.windows", windows)
+        spills.append(_Spill(whole, layout.heads(windows.keys[0][::step])))
     return spills
 
 
 def _with_documents_resolved(windows: Windows, layout: Layout) -> Windows:
     """A document lies in one spill, so here is where its repeated n-grams can be told."""
-    rows = Rows(windows, layout)
-    fields = rows.fields | {DOCUMENT: rows.shared_within(DOCUMENT, layout.order)}
+    rows = Rows.unpacked(windows, layout)
+    fields = dict(zip(layout.words, rows.words, strict=True)) | rows.extras
+    fields[DOCUMENT] = rows.shared_within(DOCUMENT, layout.order)
     keys = [np.empty_like(key) for key in windows.keys]
     for first in range(0, len(windows.counts), BLOCK):
         block = slice(first, first + BLOCK)
@@ -132,56 +135,33 @@ def _with_documents_resolved(windows: Windows, layout: Layout) -> Windows:
     return Windows(keys, windows.counts)
 
 
-def _ranges(spills: list[_Spill], size: int, threads: int) -> Iterator[_Range]:
+def _ranges(spills: list[_Spill], step: int, size: int, threads: int) -> Iterator[_Bounds]:
     heads, notes = np.unique(np.concatenate([spill.heads for spill in spills]), return_counts=True)
-    step = spills[0].step
-    before = (np.cumsum(notes) - notes) * step
     rows = int(notes.sum()) * step
     if rows > size:
         # As many ranges for each thread, so that none is left working alone.
         size = math.ceil(rows / threads / math.ceil(rows / threads / size))
-    # A pair that fills half a range gets one to itself, so that no range is larger than it must be.
-    heavy = heads[notes * step > size // 2]
-    evenly = heads[np.flatnonzero(np.diff(before // size)) + 1]
-    bounds = np.unique(
-        np.concatenate([np.array([0, _NO_LIMIT], np.uint64), evenly, heavy, heavy + 1])
-    )
+    bounds = cut_evenly(heads, notes * step, size)
     found = np.array([np.searchsorted(spill.heads, bounds) for spill in spills])
     for number, (low, high) in enumerate(pairwise(bounds.tolist())):
+        noted = found[:, number : number + 2].tolist()
         slices = [
-            (spill.path, spill.rows, max(0, start - 1) * step, min(spill.rows, stop * step))
-            for spill, (start, stop) in zip(
-                spills, found[:, number : number + 2].tolist(), strict=True
-            )
+            spill.whole.part(max(0, start - 1) * step, min(spill.whole.rows, stop * step))
+            for spill, (start, stop) in zip(spills, noted, strict=True)
         ]
-        rows = int((found[:, number + 1] - found[:, number]).sum()) * step
-        yield _Range(number, low, high, rows, slices)
+        yield _Bounds(number, low, high, sum(stop - start for start, stop in noted) * step, slices)
 
 
-def _count(layout: Layout, task: Callable[[int, Rows], Result], part: _Range) -> tuple[int, Result]:
-    return part.number, task(part.number, Rows(sort_windows(_gather(part, layout), layout), layout))
-
-
-def _gather(part: _Range, layout: Layout) -> Windows:
-    room = sum(stop - start for _, _, start, stop in part.slices)
-    columns: list[np.ndarray] = [np.empty((room, 2), np.uint64) for _ in range(layout.keys)]
-    columns.append(np.empty(room, np.uint32))
-    filled = 0
-    for path, rows, start, stop in part.slices:
-        with open_to_read(path) as file:
-            offset = 0
-            for number, column in enumerate(columns):
-                block, width = (
-                    column[filled : filled + stop - start],
-                    column.strides[0] if room else 0,
-                )
-                file.seek(offset + start * width)
-                file.readinto(block.reshape(-1).view(np.uint8).data)  # type: ignore[attr-defined]
-                offset += rows * width
-                if number == 0:
-                    bounds = np.array([part.low, part.high], np.uint64)
-                    skip, end = np.searchsorted(layout.heads(block), bounds).tolist()
-                    block[: end - skip] = block[skip:end]
-                    start, stop = start + skip, start + end
-        filled += stop - start
-    return Windows([column[:filled] for column in columns[:-1]], columns[-1][:filled])
+def _count(
+    layout: Layout,
+    task: Callable[[Range[Result]], Result],
+    size: int,
+    fitting: int,
+    bounds: _Bounds,
+) -> list[Result]:
+    if bounds.high == bounds.low + 1 and bounds.rows > fitting:
+        return Splitter(layout, task, bounds.number, size).count(bounds.low, bounds.slices)
+    windows = sort_windows(gather(bounds.slices, layout, bounds.low, bounds.high), layout)
+    rows = Rows.unpacked(windows, layout)
+    del windows
+    return [task(Range((bounds.number, 0), rows, range(1, layout.order + 1)))]

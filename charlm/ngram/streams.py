@@ -6,11 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from charlm.ngram.ids import FIRST_WORD
-from charlm.ngram.shuffle import DOCUMENT
+from charlm.ngram.keys import DOCUMENT, GROUP
 from charlm.ngram.windows import Stream
 from charlm.tokens.stored import Tokens
-
-GROUP = "group"
 
 
 def continued(ids: np.ndarray, following: Iterable[np.ndarray], order: int) -> Stream:

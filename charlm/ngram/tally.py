@@ -10,10 +10,10 @@ import pyarrow as pa
 
 from charlm.ngram.grams import Rows, running_total, stable_order
 from charlm.ngram.ids import FIRST_WORD
-from charlm.ngram.shuffle import DOCUMENT
-from charlm.ngram.streams import GROUP
+from charlm.ngram.keys import DOCUMENT, GROUP
 
 UNIGRAMS_IN_A_FILE = 500_000
+UNIGRAM_BYTES_IN_A_FILE = 8_000_000
 
 
 class WordColumn:
@@ -61,13 +61,31 @@ class Tally:
     def at_least(self, count: int) -> "Tally":
         return self.only(np.flatnonzero(self.figures["count"] >= count)) if count > 1 else self
 
-    def with_rest(self) -> "Tally":
-        """Add the figure `rest`: each n-gram's count in all the other groups."""
+    def against_the_rest(self, telling: np.ndarray) -> "Tally":
+        """Add the figure `rest`: each n-gram's count in all the other groups.
+
+        A group that lacks an n-gram gets a row with count 0 if `rest` reaches `telling[group]`.
+        """
         begins = np.ones(len(self.rows), bool)
         begins[1:] = np.logical_or.reduce([np.diff(self.places(n)) for n in range(len(self.words))])
-        counts = self.figures["count"]
-        totals = np.add.reduceat(counts, np.flatnonzero(begins)).take(np.cumsum(begins) - 1)
-        return replace(self, figures=self.figures | {"rest": totals - counts})
+        firsts, groups = np.flatnonzero(begins), len(telling)
+        totals = np.add.reduceat(self.figures["count"], firsts)
+
+        # A cell is an n-gram's number and a group's, as one number that sorts as the rows do.
+        seen = (np.cumsum(begins) - 1) * groups + self.figures[GROUP]
+        by_threshold = np.argsort(telling)
+        reached = np.searchsorted(telling[by_threshold], totals, side="right")
+        grams = np.repeat(np.arange(len(totals)), reached)
+        ranks = np.arange(len(grams)) - np.repeat(np.cumsum(reached) - reached, reached)
+        cells = (
+            pl.Series(np.r_[seen, grams * groups + by_threshold[ranks]]).unique().sort().to_numpy()
+        )
+
+        counts = np.zeros(len(cells), np.int64)
+        counts[np.searchsorted(cells, seen)] = self.figures["count"]
+        gram, group = np.divmod(cells, groups)
+        figures = {"count": counts, "rest": totals[gram] - counts, GROUP: group}
+        return Tally(self.words, self.rows[firsts[gram]], figures)
 
     def of_words(self, allowed: np.ndarray) -> "Tally":
         """The n-grams whose every word is allowed, by its place in the vocabulary."""
@@ -80,18 +98,20 @@ class Tally:
 
 def tallies(rows: Rows, vocabulary: pa.Array, orders: Iterable[int]) -> Iterator[Tally]:
     words = [WordColumn(ids, vocabulary) for ids in rows.words]
-    by_group = stable_order(rows.fields[GROUP]) if GROUP in rows.fields else None
+    by_group = stable_order(rows.extras[GROUP]) if GROUP in rows.extras else None
     totals = running_total(rows.counts if by_group is None else rows.counts.take(by_group))
     for order in orders:
         grams = rows.grams(order) if by_group is None else rows.grams_within(GROUP, by_group, order)
         figures = {"count": grams.difference(totals)}
-        if DOCUMENT in rows.fields:
-            first = np.less(rows.fields[DOCUMENT], order)
-            figures["documents"] = grams.sum(first if by_group is None else first.take(by_group))
+        if DOCUMENT in rows.extras:
+            first = np.less(rows.extras[DOCUMENT], order)
+            first = first if rows.merged is None else first * rows.merged
+            documents = grams.sum(first if by_group is None else first.take(by_group))
+            figures["documents"] = documents.astype(np.int64, copy=False)
         starts = grams.starts
         if by_group is not None:
             starts = by_group.take(starts)
-            figures[GROUP] = rows.fields[GROUP].take(starts)
+            figures[GROUP] = rows.extras[GROUP].take(starts)
         yield Tally(words[:order], starts, figures)
 
 
@@ -106,8 +126,11 @@ def whole_unigrams(parts: Iterable[pl.DataFrame], vocabulary: pa.Array) -> Itera
         return Tally([WordColumn(figures.pop("id"), vocabulary)], np.arange(total.height), figures)
 
     waiting: list[pl.DataFrame] = []
+    in_a_file = min(
+        UNIGRAMS_IN_A_FILE, UNIGRAM_BYTES_IN_A_FILE * len(vocabulary) // vocabulary.nbytes
+    )
     for part in parts:
-        if part.height and sum(frame.height for frame in waiting) >= UNIGRAMS_IN_A_FILE:
+        if part.height and sum(frame.height for frame in waiting) > in_a_file:
             rows, complete = pl.concat(waiting), pl.col("id") < part["id"][0]
             yield summed([rows.filter(complete)])
             waiting = [rows.filter(~complete)]

@@ -38,9 +38,6 @@ class Windows:
 def count_windows(stream: Stream, layout: Layout, start: int, stop: int) -> Windows:
     """The windows that begin from `start` to `stop`, in the order of their words."""
     keys = _frame(_shifted(stream, layout, start, stop)).sort(_names(layout.word_keys))
-    if layout.keys > layout.word_keys:
-        # Equal windows need not be neighbours, and they are rare in so large a vocabulary.
-        return Windows([from_polars(key) for key in keys], np.ones(keys.height, np.uint32))
     counted = keys.group_by(keys.columns, maintain_order=True).len()
     return Windows([from_polars(counted[name]) for name in keys.columns], counted["len"].to_numpy())
 

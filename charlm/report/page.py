@@ -26,7 +26,7 @@ def write_report(entries: list[Entry], draft: Draft) -> Outcome:
         "runs": sum(len(entry.runs) for entry in entries),
         "warnings": len(warnings),
     }
-    draft.file(PAGE).write_bytes(_render(cards, metrics).encode(errors="xmlcharrefreplace"))
+    draft.put(PAGE, _render(cards, metrics).encode(errors="xmlcharrefreplace"))
     return Outcome(metrics, warnings[:SHOWN_WARNINGS])
 
 

@@ -6,7 +6,8 @@
 from charlm.sources.addresses import is_relative, redact
 from charlm.sources.batch import Batch
 from charlm.sources.catalogue import fetch_builtin
-from charlm.sources.columns import carried_name
+from charlm.sources.columns import carried_name, where_present
+from charlm.sources.combining import combined
 from charlm.sources.options import ReadOptions, TextOptions
 from charlm.sources.reader import open_bytes, open_text, read
 from charlm.sources.resolver import resolve
@@ -19,6 +20,7 @@ __all__ = [
     "SourceFile",
     "TextOptions",
     "carried_name",
+    "combined",
     "fetch_builtin",
     "is_relative",
     "open_bytes",
@@ -26,4 +28,5 @@ __all__ = [
     "read",
     "redact",
     "resolve",
+    "where_present",
 ]

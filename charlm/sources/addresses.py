@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 from pathlib import Path
+from urllib.parse import quote, unquote
 
 BUILTIN_CORPORA = ("python-docs", "brown")
 
@@ -18,6 +19,12 @@ _SECRET_PARAMETER = re.compile(
 )
 # These change with each renewal of an Azure signature, but elsewhere may mean anything.
 _SIGNED_TERMS = re.compile(r"(s[eptv]|sk[etv])=")
+_WEB_ADDRESS = re.compile(r"(?P<site>(?i:https?)://[^/]*/)(?P<path>[^#]*)(?P<mark>#.*)?", re.S)
+_DIGESTED = re.compile(r"\*{3}[0-9a-f]{12}/[^/]*")
+# Twelve letters and digits in a row that are no plain word; or many with hyphens, as in a UUID.
+_TOKEN = re.compile(
+    r"(?<![A-Za-z0-9])(?![A-Z]?[a-z]+(?![A-Za-z0-9]))[A-Za-z0-9]{12}|^(?=.*\d).{24}"
+)
 _WILDCARD = re.compile(r"[*?]|\[.+\]")
 
 
@@ -34,18 +41,42 @@ def is_relative(address: str) -> bool:
 
 
 def redact(address: str) -> str:
-    """A URL without its credentials and the values of its query. Anything else stays as it is."""
+    """A URL without its credentials, folders and query values. Anything else stays as it is."""
     if not scheme(address):
         return address
     base, query = split_query(address)
+    base = without_secret_path(base)
     hidden = (re.sub(r"^([\w.-]+=(?=[^=]))?.*", r"\1***", part, flags=re.S) for part in query)
     return f"{base}?{'&'.join(hidden)}" if query else base
+
+
+def without_secret_path(address: str) -> str:
+    """A web address with a digest in place of all between its host and its file's name.
+
+    It takes one without credentials or query. A path can give access, as a shared link's does.
+    """
+    match = _WEB_ADDRESS.fullmatch(address)
+    if not match or _DIGESTED.fullmatch(match["path"]):
+        return address
+    name = file_name(address)
+    if unquote(match["path"]) == name:
+        return address
+    digest = hashlib.sha256(match["path"].encode()).hexdigest()[:12]
+    return f"{match['site']}***{digest}/{quote(name)}{match['mark'] or ''}"
+
+
+def file_name(address: str) -> str:
+    """The end of a web address's path, unless that could be a token. Then it is empty."""
+    match = _WEB_ADDRESS.fullmatch(address)
+    name = unquote(match["path"]).rpartition("/")[2].partition(";")[0] if match else ""
+    return "" if "." not in name and _TOKEN.search(name) else name
 
 
 def identity(url: str) -> str:
     """A name for a URL that outlives its tokens, and tells `?page=1` from `?page=2`.
 
-    A secret can go by any name, so the parameters that remain appear only as a digest.
+    A secret can go by any name, so the parameters that remain appear only as a digest. The path
+    is still whole.
     """
     base, query = split_query(url)
     lasting = [part for part in query if not _SECRET_PARAMETER.search(part.partition("=")[0])]

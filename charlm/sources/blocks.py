@@ -10,6 +10,7 @@ from typing import Any, BinaryIO, TextIO
 
 import numpy as np
 import polars as pl
+import pyarrow as pa
 import webencodings
 
 from charlm.sources.limits import UnreadableError, check_document
@@ -36,26 +37,41 @@ class Block:
     @cached_property
     def series(self) -> pl.Series:
         """The whole block as one string."""
-        return pl.Series("text", [self.data], pl.Binary).cast(pl.String)
+        return pl.Series("text", self._cut(np.array([0, len(self.data)])))
 
     @cached_property
+    def line_ends(self) -> np.ndarray:
+        return np.flatnonzero(np.frombuffer(self.data, np.uint8) == ord("\n"))
+
+    @property
     def line_count(self) -> int:
-        return int(np.count_nonzero(np.frombuffer(self.data, np.uint8) == ord("\n")))
+        return len(self.line_ends)
 
     def is_valid(self) -> bool:
         try:
             if not self.data.isascii():
-                _ = self.data.decode() if len(self.data) < SMALL_BYTES else self.series
-        except (UnicodeDecodeError, pl.exceptions.PolarsError):
+                self._cut(np.array([0, len(self.data)])).validate(full=True)
+        except pa.ArrowInvalid:
             return False
         return True
 
     def lines(self, *, stripped: bool = False) -> pl.DataFrame:
         """The `row` and `text` of the lines that are not blank."""
-        lines = self.series.str.split("\n")[0].alias("text")
+        # Line, line break, line, line break …, of which every other is kept.
+        cuts = np.zeros(2 * self.line_count + 1, np.int64)
+        cuts[1::2], cuts[2::2] = self.line_ends, self.line_ends + 1
+        lines = pl.Series("text", self._cut(cuts)).gather_every(2)
         rows = pl.Series("row", np.arange(self.line, self.line + len(lines)))
-        bare = lines.str.strip_chars() if stripped else lines.str.strip_chars_end()
-        return pl.DataFrame([rows, bare if stripped else lines]).filter(bare != "")
+        if stripped:
+            lines = lines.str.strip_chars()
+        return pl.DataFrame([rows, lines]).filter(
+            lines != "" if stripped else lines.str.contains(r"\S")
+        )
+
+    def _cut(self, offsets: np.ndarray) -> pa.Array:
+        """Strings that share the block's bytes, so that even a huge line is not copied."""
+        buffers = pa.py_buffer(offsets), pa.py_buffer(self.data)
+        return pa.LargeStringArray.from_buffers(len(offsets) - 1, *buffers)
 
     def without_bad_lines(self) -> tuple["Block", int]:
         """The block with its lines that are not UTF-8 left blank, and how many there were."""

@@ -2,10 +2,12 @@
 
     CACHE/downloads/<digest of the address>/<sha256>       the content, never rewritten
     CACHE/downloads/<digest of the address>/latest.json    what the server last said
+    CACHE/downloads/<digest of the address>/partial…       a broken transfer, and its ETag
 
 A run can thus go on reading its version while another run fetches the next.
 """
 
+import errno
 import hashlib
 import json
 import re
@@ -14,12 +16,11 @@ import time
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from urllib.parse import unquote
 
 from filelock import FileLock
 
 from charlm.errors import InputError
-from charlm.sources.addresses import identity, redact, split_query
+from charlm.sources.addresses import file_name, identity, redact, split_query, without_secret_path
 from charlm.sources.filenames import format_of, stem
 from charlm.sources.limits import MIB, Expansion
 from charlm.sources.local import cache_folder, sha256_of
@@ -27,6 +28,7 @@ from charlm.sources.source import Source, SourceFile
 from charlm.sources.streams import unpacked
 
 _KEEP_OLD_SECONDS = 24 * 60 * 60
+_FORBIDDEN = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOTDIR, errno.EEXIST, errno.ENOENT)
 _DECLARED_FORMATS = {
     "text/csv": "csv",
     "text/tab-separated-values": "tsv",
@@ -46,13 +48,13 @@ class Cached:
 
 def resolve_url(url: str, sha256: str | None) -> Source:
     cached = fetch(url, sha256)
-    name = unquote(split_query(url)[0].rstrip("/").rpartition("/")[2]).replace("/", "_")
+    name = file_name(split_query(url)[0]) or "download"
     if cached.content_type == "text/html" and not name.endswith((".htm", ".html")):
         _refuse_web_page(cached.path, url)
     declared = format_of(name) or _DECLARED_FORMATS.get(cached.content_type)
     size = cached.path.stat().st_size
     file = SourceFile(name, str(cached.path), cached.path.name, size, format=declared)
-    return Source(stem(name), identity(url), (file,))
+    return Source(stem(name), without_secret_path(identity(url)), (file,))
 
 
 def fetch(url: str, sha256: str | None) -> Cached:
@@ -66,6 +68,8 @@ def fetch(url: str, sha256: str | None) -> Cached:
         with FileLock(folder / "lock"):
             return _refresh(url, sha256, folder)
     except OSError as error:
+        if error.errno not in _FORBIDDEN:
+            raise
         raise InputError(
             f"The cache {cache_folder()} cannot be written ({error.strerror}). "
             "Set CHARLM_CACHE to another folder."
@@ -73,25 +77,27 @@ def fetch(url: str, sha256: str | None) -> Cached:
 
 
 def _refresh(url: str, sha256: str | None, folder: Path) -> Cached:
-    from charlm.sources.download import download
+    from charlm.sources.download import Transfer
 
     # An ETag holds only for the very query that it came from, and a token can choose the content.
     query = hashlib.sha256("&".join(split_query(url)[1]).encode()).hexdigest()[:16]
     latest = _latest(folder)
     comparable = latest and latest.etag and latest.query == query and not sha256
     etag = latest.etag if latest and comparable and _is_intact(latest.path) else None
-    partial = folder / "partial"
+    transfer = Transfer(url, folder / "partial", query, is_pinned=bool(sha256))
+    reply = transfer.complete(etag)
     try:
-        reply = download(url, partial, etag)
         if latest and not reply.changed:
             return latest
-        path = partial.replace(folder / _checksum(partial, reply.gzipped, sha256, redact(url)))
-        fresh = Cached(path, reply.content_type, reply.etag, query)
-        _record(fresh, partial)
+        checksum = _checksum(transfer.body, reply.gzipped, sha256, redact(url))
+        fresh = Cached(
+            transfer.body.replace(folder / checksum), reply.content_type, reply.etag, query
+        )
+        _record(fresh, transfer.body)
         _prune(folder, latest)
         return fresh
     finally:
-        partial.unlink(missing_ok=True)
+        transfer.discard()
 
 
 def _checksum(body: Path, gzipped: bool, expected: str | None, shown: str) -> str:

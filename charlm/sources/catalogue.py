@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
 
-from charlm.errors import InputError
+from charlm.errors import InputError, UnavailableError
 from charlm.progress import log
 from charlm.sources.addresses import scheme
 from charlm.sources.local import cache_folder, describe, sha256_of
@@ -65,9 +65,9 @@ def fetch_builtin(name: str) -> Path:
 
     try:
         return fetch(pinned.url, pinned.sha256).path
-    except InputError as error:
-        raise InputError(
-            f"{error} Without a network, save that file as {cache_folder() / name}, or set "
+    except (InputError, UnavailableError) as error:
+        raise type(error)(
+            f"{error} Without a network, save {pinned.url} as {cache_folder() / name}, or set "
             "CHARLM_MIRROR to a folder or address that holds it."
         ) from None
 
@@ -89,7 +89,7 @@ def _download_from_mirror(mirror: str, name: str) -> Iterator[Path]:
     folder, mark, query = mirror.partition("?")
     try:
         yield fetch(f"{folder.rstrip('/')}/{name}{mark}{query}", FILES[name].sha256).path
-    except InputError as error:
+    except (InputError, UnavailableError) as error:
         log.warning("CHARLM_MIRROR failed: %s", str(error))
 
 

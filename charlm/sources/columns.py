@@ -15,6 +15,7 @@ HEADER_ROWS = 100
 
 Row = Sequence[str | None]
 
+_IF_PRESENT = " (if present)"
 _RESERVED = frozenset(
     {"doc", "source", "row", "text", "tokens", "oov", "log10_prob", "perplexity", "bucket"}
     | {"log10_score", "pseudo_perplexity"}
@@ -26,6 +27,19 @@ def carried_name(column: str) -> str:
     if fold(column) == "id":
         return "id"
     return f"meta_{column.strip()}" if fold(column) in _RESERVED else column.strip()
+
+
+def where_present(column: str) -> str:
+    """As one of `meta`: carried from the files that have it, and no fault in the others."""
+    return column + _IF_PRESENT
+
+
+def required(meta: list[str]) -> list[str]:
+    return [column for column in meta if not column.endswith(_IF_PRESENT)]
+
+
+def optional(meta: list[str]) -> list[str]:
+    return ["id", *(c.removesuffix(_IF_PRESENT) for c in meta if c.endswith(_IF_PRESENT))]
 
 
 def fold(name: str | None) -> str:
@@ -64,10 +78,12 @@ def locate(rows: Sequence[Row], name: str, request: Request) -> Layout:
         titles = sum(bool(filled_columns([row])) for row in rows[:at])
         return Layout(choose(rows[at], name, request), len(rows[at]), at + 1, titles)
     filled = filled_columns(rows)
-    if len(filled) <= 1 and not options.column and not options.meta:
+    if len(filled) <= 1 and not options.column and not required(options.meta):
         return Layout({"text": min(filled, default=0)}, max(map(len, rows)))
     likely_header = max(rows, key=lambda row: len(filled_columns([row])))
-    missing = options.meta[0] if len(filled) <= 1 and not options.column else request.column
+    missing = (
+        required(options.meta)[0] if len(filled) <= 1 and not options.column else request.column
+    )
     raise _no_column(missing, likely_header, name)
 
 
@@ -75,9 +91,8 @@ def choose(header: Row, name: str, request: Request) -> dict[str, int]:
     """The position of `text` and of each carried column, by its name in the result."""
     only_column = len(header) == 1 and not request.options.column
     chosen = {"text": 0 if only_column else _position(request.column, header, name)}
-    if not only_column and "id" in map(fold, header):
-        chosen["id"] = _position("id", header, name)
-    for column in request.options.meta:
+    present = [c for c in optional(request.options.meta) if c in map(fold, header)]
+    for column in [*([] if only_column else present), *required(request.options.meta)]:
         if fold(carried_name(column)) not in map(fold, chosen):
             chosen[carried_name(column)] = _position(column, header, name)
     return chosen

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from charlm.sources.batch import Batch, counts, documents
+from charlm.sources.columns import required
 from charlm.sources.limits import UnreadableError
 from charlm.sources.options import Request
 from charlm.sources.unwrap import paragraphs
@@ -76,7 +77,7 @@ def untag(tagged: bytes) -> str:
 
 
 def _check_meta(name: str, request: Request, columns: list[str]) -> None:
-    for wanted in request.options.meta:
+    for wanted in required(request.options.meta):
         if wanted.strip().casefold() not in columns:
             has = f"It has only {columns[0]}." if columns else "It has none to carry."
             raise UnreadableError(f"{name} has no column {wanted!r}. {has}")

@@ -1,4 +1,4 @@
-"""One HTTP download: streamed, with time-outs and retries.
+"""One HTTP download: streamed, with time-outs, retries and resuming.
 
 What requests raises quotes the whole URL, secrets included. So its errors are put into our own
 words, and none is left in the chain of the error that is raised.
@@ -14,7 +14,7 @@ from pathlib import Path
 import requests
 import urllib3
 
-from charlm.errors import InputError
+from charlm.errors import InputError, UnavailableError
 from charlm.progress import log, progress
 from charlm.sources.addresses import redact
 
@@ -24,7 +24,7 @@ ATTEMPTS = 4
 FIRST_PAUSE_SECONDS = 0.25
 LONGEST_PAUSE_SECONDS = 120.0
 
-_PASSING_STATUSES = (408, 425, 429, 500, 502, 503, 504)
+_PASSING_STATUSES = (408, 425, 429)
 # A weak ETag, or nginx's of the time and size, can stay the same when the content changes.
 _VAGUE_ETAG = re.compile(r'$|W/|"[0-9a-f]{8}-[0-9a-f]+"')
 
@@ -43,48 +43,113 @@ class Reply:
 class _Failure:
     cause: str
     passing: bool
+    """Whether another attempt is worth making now."""
     pause: float = 0
+    is_users: bool = False
+    """Whether the address or a setting is at fault, and not the server or the network."""
 
 
-def download(url: str, target: Path, etag: str | None = None) -> Reply:
-    """Write the whole body, as it was sent, to `target`."""
-    attempt = 1
-    while isinstance(result := _attempt(url, target, etag), _Failure):
-        if not result.passing or attempt == ATTEMPTS:
-            tries = f", in {attempt} attempts" if attempt > 1 else ""
-            raise InputError(f"Could not download {redact(url)}: {result.cause}{tries}.")
-        log.info("Retrying %s: %s", redact(url), result.cause)
-        time.sleep(max(result.pause, FIRST_PAUSE_SECONDS * 2 ** (attempt - 1)))
-        attempt += 1
-    return result
+@dataclass(frozen=True)
+class Transfer:
+    """A body on its way into a file. It resumes after a break, if that cannot mix two versions."""
 
+    url: str
+    body: Path
+    query: str
+    """Stands for the URL's query, which can choose the content."""
+    is_pinned: bool
+    """Whether a checksum will be checked, which makes resuming safe without an ETag."""
 
-def _attempt(url: str, target: Path, etag: str | None) -> Reply | _Failure:
-    headers = {"Accept-Encoding": "gzip", "User-Agent": "charlm"}
-    if etag:
-        headers["If-None-Match"] = etag
-    timeout = (CONNECT_SECONDS, STALL_SECONDS)
-    try:
-        with requests.get(url, headers=headers, stream=True, timeout=timeout) as response:
-            if etag and response.status_code == 304:
-                return Reply(changed=False)
-            return _save(response, target) if response.status_code == 200 else _refusal(response)
-    except (requests.RequestException, urllib3.exceptions.HTTPError, ValueError) as error:
-        return _explain(error)
+    def complete(self, etag: str | None = None) -> Reply:
+        """Write the whole body, as it was sent."""
+        attempt, furthest = 1, self._received()
+        while isinstance(result := self._attempt(etag), _Failure):
+            if self._received() > furthest and self._etag():
+                attempt, furthest = 1, self._received()  # A slow way forward is still one.
+            elif not result.passing or attempt == ATTEMPTS:
+                if not self._etag():
+                    self.discard()
+                tries = f", in {attempt} attempts" if attempt > 1 else ""
+                failure = InputError if result.is_users else UnavailableError
+                raise failure(f"Could not download {redact(self.url)}: {result.cause}{tries}.")
+            log.info("Retrying %s: %s", redact(self.url), result.cause)
+            time.sleep(max(result.pause, FIRST_PAUSE_SECONDS * 2 ** (attempt - 1)))
+            attempt += 1
+        return result
 
+    def discard(self) -> None:
+        self._note.unlink(missing_ok=True)
+        self.body.unlink(missing_ok=True)
 
-def _save(response: requests.Response, target: Path) -> Reply | _Failure:
-    headers = response.headers
-    encoding = headers.get("Content-Encoding", "").lower()
-    if encoding in ("br", "deflate", "compress"):
-        return _Failure(f"the server sent it as {encoding}, which was not asked for", False)
-    total = response.raw.length_remaining
-    with target.open("wb") as file, progress("Downloading", total) as advance:
-        for chunk in response.raw.stream(1 << 18, decode_content=False):
-            advance(file.write(chunk))
-    content_type = headers.get("Content-Type", "").partition(";")[0].strip().lower()
-    etag = headers.get("ETag", "")
-    return Reply(True, None if _VAGUE_ETAG.match(etag) else etag, content_type, "gzip" in encoding)
+    @property
+    def _note(self) -> Path:
+        """Is there while the body can be resumed: its query, and its ETag if it has one."""
+        return self.body.with_suffix(".etag")
+
+    def _etag(self) -> str:
+        return self._note.read_text().partition(" ")[2] if self._received() else ""
+
+    def _received(self) -> int:
+        """The bytes that need not be asked for again."""
+        if not (self._note.exists() and self.body.exists()):
+            return 0
+        query, _, etag = self._note.read_text().partition(" ")
+        return self.body.stat().st_size if query == self.query and (etag or self.is_pinned) else 0
+
+    def _attempt(self, etag: str | None) -> Reply | _Failure:
+        headers = {"Accept-Encoding": "gzip", "User-Agent": "charlm"}
+        if received := self._received():
+            headers |= {"Accept-Encoding": "identity", "Range": f"bytes={received}-"}
+            headers |= {"If-Range": self._etag()} if self._etag() else {}
+        elif etag:
+            headers["If-None-Match"] = etag
+        timeout = (CONNECT_SECONDS, STALL_SECONDS)
+        try:
+            with requests.get(self.url, headers=headers, stream=True, timeout=timeout) as response:
+                status = response.status_code
+                if etag and status == 304:
+                    return Reply(changed=False)
+                if received and status in (206, 416):
+                    return self._resume(response, received)
+                return self._begin(response) if status == 200 else _refusal(response)
+        except (requests.RequestException, urllib3.exceptions.HTTPError, ValueError) as error:
+            return _explain(error)
+        except OSError as error:
+            if "CA certificate bundle" not in str(error):
+                raise
+            cause = "REQUESTS_CA_BUNDLE or CURL_CA_BUNDLE names a CA bundle that is not there"
+            return _mistake(f"{cause}. Correct or unset it")
+
+    def _begin(self, response: requests.Response) -> Reply | _Failure:
+        encoding = response.headers.get("Content-Encoding", "").lower()
+        if encoding in ("br", "deflate", "compress"):
+            return _mistake(f"the server sent it as {encoding}, which was not asked for")
+        self.discard()
+        if not encoding:
+            etag = response.headers.get("ETag", "")
+            self._note.write_text(f"{self.query} {'' if etag.startswith('W/') else etag}")
+        return self._append(response)
+
+    def _resume(self, response: requests.Response, received: int) -> Reply | _Failure:
+        span = re.fullmatch(r"bytes (\d+)-(\d+)/(\d+)", response.headers.get("Content-Range", ""))
+        is_rest = span and int(span[1]) == received and int(span[2]) + 1 == int(span[3])
+        is_same = self._etag() in ("", response.headers.get("ETag", self._etag()))
+        if not (is_rest and is_same) or response.headers.get("Content-Encoding"):
+            self.discard()
+            return _Failure("the server cannot resume the transfer", passing=True)
+        return self._append(response)
+
+    def _append(self, response: requests.Response) -> Reply:
+        total, headers = response.raw.length_remaining, response.headers
+        with self.body.open("ab") as file, progress("Downloading", total) as advance:
+            for chunk in response.raw.stream(1 << 18, decode_content=False):
+                advance(file.write(chunk))
+        content_type = headers.get("Content-Type", "").partition(";")[0].strip().lower()
+        etag, gzipped = (
+            headers.get("ETag", ""),
+            "gzip" in headers.get("Content-Encoding", "").lower(),
+        )
+        return Reply(True, None if _VAGUE_ETAG.match(etag) else etag, content_type, gzipped)
 
 
 def _refusal(response: requests.Response) -> _Failure:
@@ -95,13 +160,21 @@ def _refusal(response: requests.Response) -> _Failure:
         pause = urllib3.Retry().get_retry_after(response.raw) or 0
     if pause > LONGEST_PAUSE_SECONDS:
         return _Failure(f"{cause}, and asks for a wait of {pause:.0f} seconds", False)
-    return _Failure(cause, status in _PASSING_STATUSES, pause)
+    if status in _PASSING_STATUSES or status >= 500:
+        return _Failure(cause, True, pause)
+    return _mistake(cause)
 
 
 def _explain(error: Exception) -> _Failure:
     match error:
         case requests.exceptions.SSLError():
-            return _Failure("the server's certificate or encryption is not accepted", False)
+            return _mistake("the server's certificate or encryption is not accepted")
+        case requests.exceptions.InvalidSchema() if "SOCKS" in str(error):
+            return _mistake("the proxy is a SOCKS proxy, which needs `pip install PySocks`")
+        case requests.exceptions.InvalidProxyURL() | urllib3.exceptions.ProxySchemeUnknown():
+            return _mistake("the proxy's address, as in HTTPS_PROXY, is not valid")
+        case requests.exceptions.ProxyError():
+            return _Failure("the proxy cannot be reached, or refuses to connect", True)
         case requests.ConnectTimeout():
             return _Failure(f"no connection within {CONNECT_SECONDS:g} seconds", False)
         case requests.Timeout() | urllib3.exceptions.TimeoutError():
@@ -109,7 +182,11 @@ def _explain(error: Exception) -> _Failure:
         case requests.ConnectionError():
             return _Failure("the server cannot be reached", True)
         case requests.TooManyRedirects():
-            return _Failure("the server redirects without end", False)
+            return _mistake("the server redirects without end")
         case ValueError():
-            return _Failure("it is no valid address, or redirects to none", False)
+            return _mistake("it is no valid address, or redirects to none")
     return _Failure("the transfer broke off", True)
+
+
+def _mistake(cause: str) -> _Failure:
+    return _Failure(cause, passing=False, is_users=True)

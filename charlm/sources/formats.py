@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import BinaryIO
 
 from charlm.sources.batch import Batch
-from charlm.sources.columns import find_header
+from charlm.sources.columns import find_header, required
 from charlm.sources.filenames import format_of
 from charlm.sources.limits import UnreadableError
 from charlm.sources.options import Request
@@ -26,7 +26,9 @@ _READERS = {
     "brown": "corpora.read_brown",
     "python-docs": "corpora.read_python_docs",
 }
+_PARQUET = b"PAR1\x15"
 _NOT_TEXT = {
+    _PARQUET: "a Parquet file",
     b"%PDF-": "a PDF",
     b"{\\rtf": "an RTF document",
     b"\xd0\xcf\x11\xe0": "an old or password-protected Office file",
@@ -37,8 +39,8 @@ _NOT_TEXT = {
     b"Rar!\x1a": "a RAR archive",
     b"SQLite format 3\0": "a database",
     b"ARROW1\0": "an Arrow file",
+    b"mmap lm http://kheafield.com/code": "a KenLM binary",
 }
-_SIGNATURES = tuple(_NOT_TEXT)
 _JSON_OBJECT = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"[^"\n]*"\s*:')
 
 
@@ -50,16 +52,20 @@ def reader_for(format: str) -> Reader:
 
 def choose_format(stream: BinaryIO, name: str, declared: str | None, request: Request) -> str:
     start = peek(stream)
-    if start.startswith(_SIGNATURES):
-        raise not_text(name, next(k for mark, k in _NOT_TEXT.items() if start.startswith(mark)))
-    if start.startswith(b"PAR1\x15"):
+    if start.startswith(_PARQUET):
         return "parquet"
+    if kind := binary_kind(start):
+        raise not_text(name, kind)
     format = format_of(name) or declared
     if format is None and _JSON_OBJECT.match(start):
         return "jsonl"
     if format in (None, "text") and _has_header(start, request):
         return "tsv"
     return format or "text"
+
+
+def binary_kind(start: bytes) -> str | None:
+    return next((kind for mark, kind in _NOT_TEXT.items() if start.startswith(mark)), None)
 
 
 def not_text(name: str, kind: str) -> UnreadableError:
@@ -72,7 +78,7 @@ def not_text(name: str, kind: str) -> UnreadableError:
 def _has_header(start: bytes, request: Request) -> bool:
     """Whether a file named like text is a table, as spreadsheets save them with tabs."""
     options = request.options
-    named = options.column or options.meta
+    named = options.column or required(options.meta)
     if not named and b"\t" not in start[:256]:
         return False
     # Only a name is looked for, so it is enough to drop what is not UTF-8.

@@ -13,7 +13,7 @@ import polars as pl
 
 from charlm.sources.batch import Batch, counts
 from charlm.sources.blocks import SMALL_BYTES, Block, read_blocks, with_sample
-from charlm.sources.columns import choose, fold, from_columns
+from charlm.sources.columns import choose, fold, from_columns, optional, required
 from charlm.sources.limits import UnreadableError
 from charlm.sources.options import Request
 
@@ -41,20 +41,22 @@ def read_jsonl(stream: BinaryIO, name: str, request: Request) -> Iterator[Batch]
         )
     known = _keys(sample, name, request)
     keys = {column: known[at] for column, at in choose(known, name, request).items()}
-    has_id = "id" in keys
-    keys = {"text": keys["text"], "id": "id", **keys}  # An id may first appear further down.
+    # These may first appear further down.
+    unseen = {column: column for column in optional(request.options.meta) if column not in keys}
+    keys = {"text": keys["text"], "id": "id", **keys, **unseen}
     for block in blocks:
         block, undecodable = block.without_bad_lines() if skip_bad else (block, 0)
         rows, columns, bad = _at_once(block, keys) or _one_by_one(block, keys, name, skip_bad)
-        if not has_id and (keys["text"] == "id" or columns["id"].null_count() == len(columns)):
-            columns.drop_in_place("id")
+        for column in unseen:
+            if keys["text"] == column or columns[column].null_count() == len(columns):
+                columns.drop_in_place(column)
         batch = from_columns(name, rows, columns)
         yield Batch(batch.rows, batch.dropped | counts(bad_rows=bad + undecodable))
 
 
 def _keys(sample: str, name: str, request: Request) -> list[str]:
     """The keys of the first objects, as far as is needed to see the wanted ones."""
-    wanted = {fold(column) for column in (request.column, *request.options.meta)}
+    wanted = {fold(column) for column in (request.column, *required(request.options.meta))}
     keys: dict[str, Any] = {}
     first_fault = None
     for number, line in enumerate(sample.split("\n"), 1):

@@ -53,6 +53,16 @@ class Listing:
                     yield path
 
 
+def matches(path: list[str], pattern: tuple[str, ...]) -> bool:
+    """Whether a file that lay these steps below the root would be found."""
+
+    def children(folder: str) -> list[tuple[str, bool]]:
+        depth = folder.count("/")
+        return [(path[depth], depth < len(path) - 1)]
+
+    return bool(path and Listing(children, lambda folder: False).find(pattern))
+
+
 def _steps(
     name: str, is_folder: bool, pattern: tuple[str, ...]
 ) -> list[tuple[str, tuple[str, ...]]]:
@@ -62,5 +72,5 @@ def _steps(
     part, rest = pattern[0], pattern[1:]
     if part == "**":
         return [(part, pattern)] * is_folder + _steps(name, is_folder, rest)
-    matches = name == part or fnmatchcase(name, part)
-    return [(part, rest)] if matches and (is_folder or not rest) else []
+    fits = name == part or fnmatchcase(name, part)
+    return [(part, rest)] if fits and (is_folder or not rest) else []

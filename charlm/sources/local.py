@@ -93,7 +93,8 @@ def _gather(address: Path, root: Path, pattern: list[str], out: Path | None) -> 
     files = _describe_all([(name, prefix + name) for name in names])
     skipped = listing.skipped + len(names) - len(files)
     dropped = {"skipped_files": skipped} if skipped else {}
-    return Source(printable(root.name) or "corpus", printable(str(address)), files, dropped)
+    name = printable(root.name) or "corpus"
+    return Source(name, printable(str(address)), files, dropped, str(root), tuple(pattern))
 
 
 def _children(root: Path, folder: str) -> list[tuple[str, bool]]:

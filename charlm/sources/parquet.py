@@ -1,7 +1,6 @@
 """Parquet -> one document for each row."""
 
 import json
-import os
 from collections.abc import Iterator
 from typing import BinaryIO, cast
 
@@ -11,20 +10,19 @@ import pyarrow.parquet as pq
 
 from charlm.sources.batch import Batch
 from charlm.sources.columns import choose, from_columns
-from charlm.sources.limits import MIB, Expansion, UnreadableError
+from charlm.sources.limits import MIB, UnreadableError, check_document
 from charlm.sources.options import Request
 from charlm.sources.streams import damage_reported, seekable
 
 
 def read_parquet(packed: BinaryIO, name: str, request: Request) -> Iterator[Batch]:
     with seekable(packed) as stream, damage_reported(name, "Parquet file"):
-        expansion = Expansion(name, stream.seek(0, os.SEEK_END))
         # Without a buffer, a whole row group would be in memory at once.
         file = pq.ParquetFile(stream, buffer_size=MIB, pre_buffer=False)
         header = file.schema_arrow.names
         chosen = {column: header[at] for column, at in choose(header, name, request).items()}
         row = 1
-        for part in _parts(file, list(dict.fromkeys(chosen.values())), request, expansion):
+        for part in _parts(file, list(dict.fromkeys(chosen.values())), name, request):
             columns = [
                 _text(part[key], name) if column == "text" else _portable(part[key]).alias(column)
                 for column, key in chosen.items()
@@ -35,29 +33,28 @@ def read_parquet(packed: BinaryIO, name: str, request: Request) -> Iterator[Batc
 
 
 def _parts(
-    file: pq.ParquetFile, columns: list[str], request: Request, expansion: Expansion
+    file: pq.ParquetFile, columns: list[str], name: str, request: Request
 ) -> Iterator[pl.DataFrame]:
     """Frames of about `batch_bytes`.
 
     The sizes that a file states are those after dictionary encoding, which hides repeats. So the
     number of rows to take follows from the rows last seen, and starts small in each row group.
     """
-    expansion.expect(_stated_bytes(file, columns))
     for group in range(file.num_row_groups):
+        stated = file.metadata.row_group(group)
+        check_document(_stated_bytes(stated, columns) // max(1, stated.num_rows), f"{name}, a row")
         count = 8
         for batch in file.iter_batches(count, [group], columns, use_threads=False):
             batch.validate(full=True)  # Nothing else checks that its text is UTF-8.
             part = pl.DataFrame(batch)
             size = int(part.estimated_size()) + 16 * len(part)
-            expansion.add(size)
             count = max(1, min(16 * count, 1 << 16, len(part) * request.batch_bytes // (size or 1)))
             file.reader.set_batch_size(count)
             yield part
 
 
-def _stated_bytes(file: pq.ParquetFile, columns: list[str]) -> int:
-    groups = map(file.metadata.row_group, range(file.num_row_groups))
-    chunks = (group.column(at) for group in groups for at in range(group.num_columns))
+def _stated_bytes(group: pq.RowGroupMetaData, columns: list[str]) -> int:
+    chunks = map(group.column, range(group.num_columns))
     return sum(chunk.total_uncompressed_size for chunk in chunks if chunk.path_in_schema in columns)
 
 

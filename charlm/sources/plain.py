@@ -7,6 +7,7 @@ import polars as pl
 
 from charlm.sources.batch import Batch, documents, no_documents, total_dropped
 from charlm.sources.blocks import SMALL_BYTES, SPACE, Block, read_blocks, with_sample
+from charlm.sources.columns import required
 from charlm.sources.limits import UnreadableError, check_document
 from charlm.sources.options import Request
 from charlm.sources.unwrap import unwrap
@@ -15,8 +16,8 @@ from charlm.sources.wrapping import Wrapping, detect
 
 def read_plain(stream: BinaryIO, name: str, request: Request) -> Iterator[Batch]:
     options = request.options
-    if options.meta:
-        raise UnreadableError(f"{name} is plain text, so it has no column {options.meta[0]!r}.")
+    for column in required(options.meta):
+        raise UnreadableError(f"{name} is plain text, so it has no column {column!r}.")
     lenient = options.skip_bad and options.document == "line"
     blocks = read_blocks(stream, name, options.encoding, request.batch_bytes, lenient=lenient)
     wrapping = None

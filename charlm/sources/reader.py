@@ -11,7 +11,7 @@ from charlm.sources import archives, limits
 from charlm.sources.addresses import BUILTIN_CORPORA
 from charlm.sources.batch import Batch, no_documents, regroup
 from charlm.sources.blocks import as_text, read_blocks
-from charlm.sources.formats import choose_format, not_text, reader_for
+from charlm.sources.formats import binary_kind, choose_format, not_text, reader_for
 from charlm.sources.limits import MIB, Expansion, UnreadableError
 from charlm.sources.local import open_local
 from charlm.sources.options import ReadOptions, Request, TextOptions
@@ -40,15 +40,19 @@ def open_bytes(file: SourceFile) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def open_text(source: Source, encoding: str = "utf-8") -> Iterator[TextIO]:
+def open_text(
+    source: Source, encoding: str = "utf-8", wanted: str = "one text file"
+) -> Iterator[TextIO]:
     """A source of one text file, decompressed, with every line ending in LF."""
     ReadOptions.parse(encoding=encoding)
     if len(source.files) > 1:
         raise UnreadableError(f"{source.address} holds {len(source.files)} files. Name one.")
     file = source.files[0]
     with open_bytes(file) as stream:
-        if archives.is_zip(peek(stream)) or archives.is_tar(peek(stream)):
-            raise UnreadableError(f"{file.name} is an archive or workbook. Give one text file.")
+        start = peek(stream)
+        is_archive = archives.is_zip(start) or archives.is_tar(start)
+        if kind := "an archive or workbook" if is_archive else binary_kind(start):
+            raise UnreadableError(f"{file.name} is {kind}. Give {wanted}.")
         yield as_text(read_blocks(stream, file.name, encoding, MIB))
 
 

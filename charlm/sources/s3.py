@@ -9,10 +9,9 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 import fsspec
-from botocore.exceptions import BotoCoreError
 from s3fs.utils import FileExpired
 
-from charlm.errors import InputError
+from charlm.errors import InputError, s3_errors_translated
 from charlm.sources.addresses import has_wildcard, redact
 from charlm.sources.filenames import stem
 from charlm.sources.limits import MIB
@@ -33,8 +32,8 @@ def resolve_s3(address: str, out: Path | None) -> Source:
         raise InputError(f"{address} names no bucket. Give s3://bucket/key.")
     with _failures_reported(address):
         store = _store()
-        if not address.endswith("/") and "/" in path and store.isfile(path):
-            file = _describe(path.rpartition("/")[2], store.info(path))
+        if not address.endswith("/") and "/" in path and (info := _object_at(path)):
+            file = _describe(path.rpartition("/")[2], info)
             return Source(stem(file.name), f"s3://{path}", (file,))
         if has_wildcard(path) and not store.isdir(path):
             return _gather(path, *split_glob(path, store.isdir), out)
@@ -55,6 +54,15 @@ def sha256_of_object(file: SourceFile) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
 
 
+def _object_at(path: str) -> Info | None:
+    """Not `isfile`, which takes any failure for a no."""
+    try:
+        info = _store().info(path)
+    except FileNotFoundError:
+        return None
+    return info if info["type"] == "file" else None
+
+
 def _store() -> Any:
     # Others write to the bucket too, so listings must not be remembered.
     return fsspec.filesystem("s3", use_listings_cache=False)
@@ -63,13 +71,12 @@ def _store() -> Any:
 @contextmanager
 def _failures_reported(address: str) -> Iterator[None]:
     try:
-        yield
+        with s3_errors_translated(address):
+            yield
     except FileExpired:
         raise InputError(f"{address} changed while it was being read. Run again.") from None
     except FileNotFoundError:
         raise InputError(f"{address}: no such bucket or object. Check the address.") from None
-    except (PermissionError, BotoCoreError) as error:
-        raise InputError(f"{address}: {error}. Check the AWS credentials and endpoint.") from None
 
 
 def _gather(path: str, root: str, pattern: list[str], out: Path | None) -> Source:
@@ -91,7 +98,8 @@ def _gather(path: str, root: str, pattern: list[str], out: Path | None) -> Sourc
     files = tuple(_describe(name, objects[name]) for name in names if objects[name]["size"])
     skipped = listing.skipped + len(names) - len(files)
     dropped = {"skipped_files": skipped} if skipped else {}
-    return Source(root.rpartition("/")[2], f"s3://{path}", files, dropped)
+    name = root.rpartition("/")[2]
+    return Source(name, f"s3://{path}", files, dropped, f"s3://{root}", tuple(pattern))
 
 
 def _describe(name: str, info: Info) -> SourceFile:

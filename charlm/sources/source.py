@@ -28,8 +28,13 @@ class Source:
     """Its identity: the same from any working folder, and free of secrets."""
     files: tuple[SourceFile, ...]
     dropped: dict[str, int] = field(default_factory=dict)
+    folder: str = ""
+    """For a folder or a glob: where its files are looked for, and below, by what pattern."""
+    pattern: tuple[str, ...] = ()
+    parts: tuple["Source", ...] = ()
+    """The sources that it was combined from, if several."""
 
     @cached_property
     def content_hash(self) -> str:
-        listing = "".join(f"{file.name}\0{file.content_hash}\0" for file in self.files)
+        listing = "".join(f"{f.name}\0{f.content_hash}\0{f.format or ''}\0" for f in self.files)
         return hashlib.sha256(listing.encode()).hexdigest()

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, Any, BinaryIO, cast
 
-from charlm.errors import InputError
+from charlm.errors import InputError, is_from_s3_client
 from charlm.sources import limits
 from charlm.sources.limits import Expansion, UnreadableError
 
@@ -46,7 +46,7 @@ def _is_damage(error: BaseException) -> bool:
         return type(error).__name__ == "PanicException"  # From a library written in Rust.
     # A damaged zip file can ask for a seek to a negative position, which is EINVAL.
     failed_call = isinstance(error, OSError) and error.errno not in (None, 22)
-    network = type(error).__module__.startswith(("botocore", "aiohttp", "fsspec"))
+    network = is_from_s3_client(error) or isinstance(error, ConnectionError | TimeoutError)
     return not failed_call and not network
 
 

@@ -9,9 +9,16 @@ import pyarrow as pa
 
 from charlm.store.paths import write_whole
 
+Arrays = Mapping[str, pa.Array | np.ndarray | pl.DataFrame]
 
-def save(path: Path, arrays: Mapping[str, pa.Array | np.ndarray | pl.DataFrame]) -> None:
-    """Write an Arrow IPC file of one row, in which each array is a list."""
+
+def save(path: Path, arrays: Arrays) -> None:
+    """For scratch files, which need not outlast a power cut."""
+    write_whole(path, as_bytes(arrays), flush=False)
+
+
+def as_bytes(arrays: Arrays) -> memoryview:
+    """An Arrow IPC file of one row, in which each array is a list."""
     lists = {
         name: pa.LargeListArray.from_arrays(np.array([0, len(array)]), _as_array(array))
         for name, array in arrays.items()
@@ -20,7 +27,7 @@ def save(path: Path, arrays: Mapping[str, pa.Array | np.ndarray | pl.DataFrame])
     options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
     with pa.ipc.new_file(content, batch.schema, options=options) as writer:
         writer.write(batch)
-    write_whole(path, memoryview(content.getvalue()))
+    return memoryview(content.getvalue())
 
 
 def load(path: Path, *names: str) -> list[pa.Array]:

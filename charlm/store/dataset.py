@@ -2,28 +2,30 @@
 
 import json
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from pathlib import Path
-from typing import TypedDict
 
-import polars as pl
-
-from charlm.errors import InputError
-from charlm.store.paths import children, is_remote, location, output_root, write_whole
-from charlm.store.run import MANIFEST, Run
+from charlm.errors import DamageError, InputError
+from charlm.store.paths import children, is_remote, write_whole
+from charlm.store.run import MANIFEST, RUN_ID, Run, new_id, time_of
 
 POINTER = "current.json"
 LONGEST_NAME = 60
+NAME = re.compile(r"\w[\w.-]*")
 
 
-class Pointer(TypedDict):
+@dataclass(frozen=True)
+class Pointer:
     run: str
-    tables: dict[str, str]
-    started: str
-    """When the job that last chose this run began."""
-    also_requested: list[str]
+    overtakes: Sequence[str] = ()
+    """The jobs that began before the one that chose this run, and were still going."""
+    also_requested: Sequence[str] = ()
     """Runs that were made on the way, and later asked for in their own right."""
+    promoted: bool = False
+    """Whether it was chosen by `charlm runs promote`."""
 
 
 def safe_name(text: str) -> str:
@@ -32,7 +34,7 @@ def safe_name(text: str) -> str:
 
 
 def checked_name(name: str) -> str:
-    if not re.fullmatch(r"\w[\w.-]*", name) or len(name.encode()) > 255:
+    if not NAME.fullmatch(name) or len(name.encode()) > 255:
         raise InputError(
             f"{name!r} cannot name a dataset. Use up to 255 letters, digits, '_', '-' and '.', "
             "and begin with a letter or digit."
@@ -44,77 +46,85 @@ def checked_name(name: str) -> str:
 class Dataset:
     path: Path
 
+    @property
+    def address(self) -> str:
+        return f"{self.path.parent.name}/{self.path.name}"
+
+    def run_folders(self) -> list[Path]:
+        """Newest first. Among them are damaged runs and, on S3, drafts."""
+        return [path for path in reversed(children(self.path / "runs")) if RUN_ID.match(path.name)]
+
     def runs(self) -> list[Run]:
-        """The published runs, newest first."""
-        runs = []
-        for folder in reversed(children(self.path / "runs")):
-            # On S3 a run is written in place, and its manifest comes last.
-            with suppress(FileNotFoundError, NotADirectoryError):
-                runs.append(Run.open(folder))
-        return runs
+        """The runs whose manifests can be read, newest first."""
+        return [run for folder in self.run_folders() if (run := _opened(folder))]
 
     def pointer(self) -> Pointer | None:
-        try:
-            return json.loads((self.path / POINTER).read_bytes())
-        except (FileNotFoundError, NotADirectoryError):
-            return None
+        """Where `current.json` is damaged, the link `current` stands in for it."""
+        with suppress(FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
+            stored = json.loads((self.path / POINTER).read_bytes())
+            known = {name: stored[name] for name in Pointer.__annotations__ if name in stored}
+            if RUN_ID.match(known["run"]):
+                return Pointer(**known)
+        link = self.path / "current"
+        return Pointer(link.readlink().name) if not is_remote(link) and link.is_symlink() else None
 
     def current(self) -> Run | None:
+        """Nothing if there is none, or its manifest cannot be read."""
         pointer = self.pointer()
-        with suppress(FileNotFoundError):
-            return Run.open(self.path / "runs" / pointer["run"]) if pointer else None
-        return None
+        return _opened(self.path / "runs" / pointer.run) if pointer else None
 
-    def point_to(self, run: Run, started: str, also_requested: list[str]) -> None:
+    def latest(self) -> Run | None:
+        """The current run or, failing that, the newest: it tells whose the dataset is."""
+        return self.current() or next(iter(self.runs()), None)
+
+    def next_run(self, job: str, started: datetime) -> str:
+        """An id from the job's start, but after those of earlier jobs whose clocks were ahead."""
+        run, pointer = new_id(started), self.pointer()
+        if pointer and job in pointer.overtakes:
+            return run
+        for folder in self.run_folders():
+            if folder.name > run and (folder / MANIFEST).exists():
+                return new_id(time_of(folder.name) + timedelta(microseconds=1))
+        return run
+
+    def point_to(self, run: Run, pointer: Pointer) -> None:
         """Make a run current. The caller holds the store's lock."""
-        inside = f"runs/{run.manifest.run}"
+        inside = f"runs/{run.path.name}"
         if not is_remote(self.path):
             self._link_to(inside)
         tables = {name: f"{inside}/{t['path']}" for name, t in run.manifest.tables.items()}
-        pointer = Pointer(
-            run=run.manifest.run, tables=tables, started=started, also_requested=also_requested
-        )
-        write_whole(self.path / POINTER, json.dumps(pointer, indent=2).encode())
+        content = {"run": pointer.run, "tables": tables} | vars(pointer)
+        write_whole(self.path / POINTER, json.dumps(content, indent=2).encode())
 
     def _link_to(self, inside: str) -> None:
-        link = self.path / ".current.partial"
+        link, current = self.path / ".current.partial", self.path / "current"
         link.unlink(missing_ok=True)
         try:
             link.symlink_to(inside, target_is_directory=True)
         except OSError:
             # Only a file system without links may go without: a stale link would mislead.
-            if (self.path / "current").is_symlink():
+            if current.is_symlink():
                 raise
             return
-        if (self.path / "current").is_dir() and not (self.path / "current").is_symlink():
+        if current.is_dir() and not current.is_symlink():
             link.unlink()
-            raise InputError(f"{self.path / 'current'} is a copied folder, not a link. Delete it.")
-        link.replace(self.path / "current")
+            raise InputError(f"{current} is a copied folder, not a link. Delete it.")
+        try:
+            link.replace(current)
+        except PermissionError:
+            # Windows renames nothing onto a link to a folder.
+            current.unlink()
+            link.replace(current)
 
 
-def datasets(root: Path, kind: str) -> list[Dataset]:
-    return [Dataset(path) for path in children(root / kind)]
+def datasets(root: Path, kind: str = "") -> list[Dataset]:
+    """Those of one kind, or of every kind."""
+    kinds = [root / kind] if kind else [k for k in children(root) if NAME.fullmatch(k.name)]
+    return [Dataset(path) for k in kinds for path in children(k) if NAME.fullmatch(path.name)]
 
 
-def find_run(kind: str, reference: str | Path, out: str | Path | None = None) -> Run:
-    """The run that a dataset's name under `out`, or the path of a dataset or a run, stands for."""
-    root, text = output_root(out), str(reference)
-    places = [location(text)]
-    if re.fullmatch(r"\w[\w.-]*", text):
-        places.insert(0, root / kind / text)
-    for place in places:
-        run = Dataset(place).current()
-        if run is None and (place / MANIFEST).exists():
-            # Resolved, so that a run given as `…/current` stays the same while it is read.
-            run = Run.open(place if is_remote(place) else place.resolve())
-        if run and run.manifest.kind != kind:
-            raise InputError(f"{text} holds {run.manifest.kind}, not {kind}.")
-        if run:
-            return run
-    known = ", ".join(dataset.path.name for dataset in datasets(root, kind)) or "none"
-    raise InputError(f"No {kind} dataset {text!r} under {root}. Published there: {known}.")
-
-
-def scan(kind: str, dataset: str, table: str, *, out: str | Path | None = None) -> pl.LazyFrame:
-    """A table of a dataset's current run. It keeps reading that run when a newer one appears."""
-    return find_run(kind, dataset, out).scan(table)
+def _opened(folder: Path) -> Run | None:
+    try:
+        return Run.open(folder)
+    except DamageError:
+        return None

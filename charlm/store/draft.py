@@ -1,18 +1,24 @@
 """A run while it is being written."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import BinaryIO
 
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from charlm.store.paths import make_folder
-from charlm.store.run import Json, Metrics, TableFacts, footer_of
+from charlm.stopping import stop_if_asked
+from charlm.store.paths import duplicate, is_remote, make_folder
+from charlm.store.receipts import Receipt, Receipts, record, written
+from charlm.store.run import Json, Metrics, TableFacts
 from charlm.store.schema import DataType, Table
 
 Columns = pl.DataFrame | Mapping[str, object]
+Part = tuple[int, int]
+"""A file's number in its table, and its number among the pieces of that, from 1; or 0."""
 
 
 @dataclass(frozen=True)
@@ -32,21 +38,40 @@ class Draft:
     scratch: Path
     """For files that the run does not keep. Every worker can reach it."""
 
-    def file(self, name: str) -> Path:
+    @contextmanager
+    def create(self, name: str, rows: int | None = None) -> Iterator[BinaryIO]:
+        """A new file of the run."""
+        stop_if_asked()
         path = self.path / name
         make_folder(path.parent)
-        return path
+        with path.open("wb") as file:
+            yield file
+            size = file.tell()
+        record(name, Receipt(size, rows), unflushed=None if is_remote(path) else path)
 
-    def write(self, table: Table, columns: Columns, part: int = 0) -> None:
+    def put(self, name: str, content: bytes | memoryview) -> None:
+        with self.create(name) as file:
+            file.write(content)
+
+    def adopt(self, name: str, source: Path) -> None:
+        """Take over a flushed file that never changes."""
+        duplicate(source, self.path / name)
+        record(name, Receipt(source.stat().st_size))
+
+    def files(self, folder: str) -> list[Path]:
+        """The files written so far into a table or another folder, in row order."""
+        return [self.path / name for name in sorted(written.get()) if name.startswith(f"{folder}/")]
+
+    def write(self, table: Table, columns: Columns, part: int | Part = 0) -> None:
         """Write one file of a table. Rows follow each other in the order of `part`.
 
         A string column may be given as an Arrow dictionary array, which is much faster.
         """
         rows = _conform(table, columns)
         # With equal names in every run, a reader of `current/…/*` could mix two runs unawares.
-        path = self.file(f"{table.name}/part-{part:06d}-{self.run}.parquet")
+        name = f"{table.name}/part-{_numbered(part)}-{self.run}.parquet"
         deltas = [c.name for c in table.columns if c.ascending and c.name in rows.column_names]
-        with path.open("wb") as file:
+        with self.create(name, rows.num_rows) as file:
             pq.write_table(
                 rows,
                 file,
@@ -60,14 +85,20 @@ class Draft:
                 store_schema=False,
             )
 
-    def tables(self, files: Mapping[str, int]) -> dict[str, TableFacts]:
-        tables: dict[str, TableFacts] = {}
-        for name in files:
-            table, _, part = name.partition("/")
-            if part.endswith(".parquet"):
-                facts = tables.setdefault(table, TableFacts(path=f"{table}/*.parquet", rows=0))
-                facts["rows"] += footer_of(self.path / name).num_rows
-        return tables
+
+def tables_in(receipts: Receipts) -> dict[str, TableFacts]:
+    tables: dict[str, TableFacts] = {}
+    for name, receipt in sorted(receipts.items()):
+        if receipt.rows is not None:
+            table = name.partition("/")[0]
+            facts = tables.setdefault(table, TableFacts(path=f"{table}/*.parquet", rows=0))
+            facts["rows"] += receipt.rows
+    return tables
+
+
+def _numbered(part: int | Part) -> str:
+    number, piece = (part, 0) if isinstance(part, int) else part
+    return f"{number:06d}.{piece:06d}" if piece else f"{number:06d}"
 
 
 def _conform(table: Table, columns: Columns) -> pa.Table:

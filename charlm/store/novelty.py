@@ -1,12 +1,11 @@
-"""`new_documents`: how much of a run's input its dataset had not seen before."""
+"""The metrics that can change while a run stays the same: `new_documents`, `skipped_files`."""
 
 import json
 from pathlib import Path
 
 from charlm.sources import Source
 from charlm.store.draft import Draft
-from charlm.store.paths import duplicate, write_whole
-from charlm.store.run import Run
+from charlm.store.run import Input, Metrics, Run
 
 SEEN = "seen.json"
 
@@ -14,20 +13,32 @@ SEEN = "seen.json"
 def record(draft: Draft, source: Source, documents: list[int]) -> None:
     """Keep each input file's content hash and number of documents with the run."""
     hashes = (file.content_hash for file in source.files)
-    write_whole(draft.file(SEEN), json.dumps(list(zip(hashes, documents, strict=True))).encode())
+    draft.put(SEEN, json.dumps(list(zip(hashes, documents, strict=True))).encode())
 
 
 def inherit(draft: Draft, upstream: Run) -> None:
-    duplicate(upstream.path / SEEN, draft.file(SEEN))
+    draft.adopt(SEEN, upstream.path / SEEN)
 
 
-def new_documents(folder: Path, current: Run | None) -> int:
-    """The documents of a draft or run that lie in files which the current run did not read."""
-    if current and current.path == folder:
-        return 0
-    seen = dict(_read(current.path)) if current and SEEN in current.manifest.files else {}
-    return sum(documents for content_hash, documents in _read(folder) if content_hash not in seen)
+def with_new_documents(metrics: Metrics, folder: Path, current: Run | None) -> Metrics:
+    """Count a draft's or run's documents in files that the current run did not read."""
+    if "new_documents" not in metrics:
+        return metrics
+    seen = dict(_read(current.path)) if current else {}
+    new = sum(documents for content_hash, documents in _read(folder) if content_hash not in seen)
+    return metrics | {"new_documents": new}
+
+
+def with_skipped_files(metrics: Metrics, then: Input, now: Input) -> Metrics:
+    """Bring a reused run's metric up to date. Its main input may have gained an empty file."""
+    if "skipped_files" not in metrics:
+        return metrics
+    change = now.get("skipped_files", 0) - then.get("skipped_files", 0)
+    return metrics | {"skipped_files": metrics["skipped_files"] + change}
 
 
 def _read(folder: Path) -> list[tuple[str, int]]:
-    return json.loads((folder / SEEN).read_bytes())
+    try:
+        return json.loads((folder / SEEN).read_bytes())
+    except (FileNotFoundError, ValueError):
+        return []  # The current run is damaged, or was imported and has read no documents.

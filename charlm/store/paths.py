@@ -2,11 +2,22 @@
 
 import os
 import shutil
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, cast
 
 from charlm.errors import InputError
+from charlm.store.flushing import flush_file, flush_folder
+
+UNWRITABLE = (
+    PermissionError,
+    NotADirectoryError,
+    IsADirectoryError,
+    FileExistsError,
+    FileNotFoundError,
+)
+"""What a first write to a wrong or forbidden place raises."""
 
 
 def location(address: str | Path) -> Path:
@@ -26,16 +37,6 @@ def location(address: str | Path) -> Path:
 
 def is_remote(path: Path) -> bool:
     return str(path).startswith("s3://")
-
-
-def unreachable_errors(path: Path) -> tuple[type[Exception], ...]:
-    """What a first use of a wrong or forbidden place raises."""
-    local = PermissionError, NotADirectoryError, FileExistsError, FileNotFoundError
-    if not is_remote(path):
-        return local
-    from botocore.exceptions import BotoCoreError
-
-    return *local, BotoCoreError
 
 
 def output_root(out: str | Path | None) -> Path:
@@ -58,7 +59,7 @@ def make_folder(folder: Path) -> Path:
 
 def remove(path: Path) -> None:
     """Delete a file or a folder, if it is there."""
-    with suppress(FileNotFoundError):
+    with suppress(FileNotFoundError, NotADirectoryError):
         if is_remote(path):
             path.fs.rm(str(path), recursive=True)  # type: ignore[attr-defined]
         elif path.is_dir() and not path.is_symlink():
@@ -67,22 +68,33 @@ def remove(path: Path) -> None:
             path.unlink()
 
 
-def write_whole(path: Path, content: bytes | memoryview) -> None:
-    """Write a file that appears complete or not at all."""
+def write_whole(path: Path, content: bytes | memoryview, flush: bool = True) -> None:
+    """Write a file that appears complete or not at all; with `flush`, also after a power cut."""
     if is_remote(path):
         path.write_bytes(bytes(content))
         return
     partial = make_folder(path.parent) / f".{path.name}.partial"
     try:
-        partial.write_bytes(content)
+        with partial.open("wb") as file:
+            file.write(content)
+            if flush:
+                flush_file(file)
         partial.replace(path)
     except OSError:
         partial.unlink(missing_ok=True)
         raise
+    if flush:
+        flush_folder(path.parent)
+
+
+def flush_folders(folders: Iterable[Path]) -> None:
+    for folder in folders:
+        if not is_remote(folder):
+            flush_folder(folder)
 
 
 def duplicate(source: Path, target: Path) -> None:
-    """Give an immutable file a second name, sharing its bytes where the file system can."""
+    """Give an immutable, flushed file a second name, sharing its bytes where that is possible."""
     if is_remote(source):
         source.fs.cp_file(str(source), str(target))  # type: ignore[attr-defined]
         return

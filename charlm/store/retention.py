@@ -1,40 +1,59 @@
 """`--keep`: which runs may go."""
 
+from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 
+from charlm.errors import InputError
 from charlm.store.dataset import Dataset, datasets
-from charlm.store.paths import children
 from charlm.store.run import Run
 
 
-def expendable(dataset: Dataset, keep: int, root: Path, in_use: set[str]) -> list[Run]:
-    """The runs beyond the newest `keep`, then the upstream runs made only for them."""
-    surplus = {run.address for run in dataset.runs()[keep:]}
-    if not surplus:
-        return []
-    kinds = (folder.name for folder in children(root) if not folder.name.startswith("."))
-    runs: dict[str, Run] = {}
+def surplus(dataset: Dataset, keep: int) -> list[Path]:
+    """The runs that are older than the newest `keep` whole ones, and all damaged ones."""
+    kept = {run.path for run in islice(filter(Run.is_whole, dataset.runs()), keep)}
+    return [folder for folder in dataset.run_folders() if folder not in kept]
+
+
+def expendable(root: Path, beyond: list[Path], upstream: set[str], in_use: set[str]) -> list[Path]:
+    """Those runs `beyond` the limit that may go, then the upstream runs that nothing needs.
+
+    These are looked for in the `upstream` datasets, and in those that a deleted run was made from.
+    """
+    folders: dict[str, Path] = {}
+    inputs: dict[str, list[str]] = {}
     protected, wanted = set(in_use), set()
-    for other in (found for kind in kinds for found in datasets(root, kind)):
-        pointer = other.pointer()
-        for run in other.runs():
+    for dataset in datasets(root):
+        pointer = dataset.pointer()
+        for folder in dataset.run_folders():
+            address = f"{dataset.address}/runs/{folder.name}"
+            folders[address], run = folder, _readable(folder)
+            inputs[address] = [source["address"] for source in run.manifest.inputs] if run else []
             # A run that was copied or renamed by hand is not the one that its manifest names.
-            if run.path != root / run.address:
-                continue
-            runs[run.address] = run
-            if pointer and run.manifest.run == pointer["run"]:
-                protected.add(run.address)
-            if run.manifest.requested or (
-                pointer and run.manifest.run in pointer["also_requested"]
-            ):
-                wanted.add(run.address)
+            if (pointer and folder.name == pointer.run) or (run and run.address != address):
+                protected.add(address)
+            asked_again = pointer and folder.name in pointer.also_requested
+            if not run or run.manifest.requested or asked_again:
+                wanted.add(address)
 
-    going = []
-    while doomed := [runs.pop(address) for address in sorted(surplus & runs.keys() - protected)]:
-        going += doomed
-        surplus = _upstream(doomed) - _upstream(list(runs.values())) - wanted
-    return going
+    going: list[Path] = []
+    doomed = {address for address, folder in folders.items() if folder in beyond} - protected
+    while True:
+        going += [folders[address] for address in sorted(doomed)]
+        upstream = upstream | _datasets_of(used for run in doomed for used in inputs.pop(run))
+        needed = protected | wanted | {used for run in inputs.values() for used in run}
+        doomed = {run for run in inputs.keys() - needed if _datasets_of([run]) <= upstream}
+        if not doomed:
+            return going
 
 
-def _upstream(runs: list[Run]) -> set[str]:
-    return {source["address"] for run in runs for source in run.manifest.inputs}
+def _datasets_of(runs: Iterable[str]) -> set[str]:
+    return {run.partition("/runs/")[0] for run in runs if "/runs/" in run}
+
+
+def _readable(folder: Path) -> Run | None:
+    """A damaged run, or one in a later format, must not hold up other datasets."""
+    try:
+        return Run.open(folder)
+    except InputError:
+        return None

@@ -1,21 +1,36 @@
 """A published run: an immutable folder of tables, described by its manifest."""
 
 import json
+import os
+import re
 from dataclasses import asdict, dataclass, fields
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Self, TypedDict
+from typing import Any, NotRequired, Self, TypedDict
 
 import polars as pl
 import pyarrow.parquet as pq
 
-from charlm.errors import InputError
+from charlm.errors import DamageError, InputError
+from charlm.store.migrations import migrated
 from charlm.store.paths import file_sizes, is_remote, open_to_read
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
+RUN_ID = re.compile(r"\d{8}T\d{6}\.\d{6}Z-[0-9a-f]{6}$")
+_STAMP = "%Y%m%dT%H%M%S.%fZ"
 
 Json = Any
 Metrics = dict[str, Json]
+
+
+def new_id(started: datetime) -> str:
+    """For a job or a run. Ids sort by time."""
+    return f"{started:{_STAMP}}-{os.urandom(3).hex()}"
+
+
+def time_of(run: str) -> datetime:
+    return datetime.strptime(run.partition("-")[0], _STAMP).replace(tzinfo=UTC)
 
 
 class Input(TypedDict):
@@ -24,6 +39,8 @@ class Input(TypedDict):
     role: str
     address: str
     content_hash: str
+    skipped_files: NotRequired[int]
+    """It can change while the content stays the same."""
 
 
 class TableFacts(TypedDict):
@@ -66,9 +83,10 @@ class Run:
         try:
             stored = json.loads((path / MANIFEST).read_bytes())
             if stored["format_version"] <= FORMAT_VERSION:
+                stored = migrated(stored)
                 return cls(path, Manifest(**{f.name: stored[f.name] for f in fields(Manifest)}))
-        except (ValueError, KeyError, TypeError):
-            raise InputError(f"{path / MANIFEST} is damaged. Delete that run.") from None
+        except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
+            raise _damaged(path / MANIFEST) from None
         raise InputError(
             f"{path} has format version {stored['format_version']}, and this charlm reads up to "
             f"version {FORMAT_VERSION}. Upgrade charlm."
@@ -79,10 +97,25 @@ class Run:
         return f"{self.manifest.kind}/{self.manifest.dataset}/runs/{self.manifest.run}"
 
     def as_input(self, role: str) -> Input:
-        return Input(role=role, address=self.address, content_hash=self.manifest.fingerprint)
+        return Input(
+            role=role,
+            address=self.address,
+            content_hash=self.manifest.fingerprint,
+            skipped_files=self.manifest.metrics.get("skipped_files", 0),
+        )
+
+    def damaged_files(self) -> list[str]:
+        """Those that are missing, or not of the size that was written."""
+        return sorted(dict(self.manifest.files.items() - file_sizes(self.path).items()))
 
     def is_whole(self) -> bool:
-        return self.manifest.files.items() <= file_sizes(self.path).items()
+        return not self.damaged_files()
+
+    def whole(self) -> Self:
+        """This run, or an error that names what it lacks."""
+        for name in self.damaged_files():
+            raise _damaged(self.path / name)
+        return self
 
     def files(self, folder: str) -> list[Path]:
         """The files of a table or another folder of the run, in row order."""
@@ -90,18 +123,45 @@ class Run:
         return [self.path / folder / Path(name).name for top, _, name in names if top == folder]
 
     def scan(self, table: str) -> pl.LazyFrame:
+        return scan_files(self._files_of(table))
+
+    def read(self, table: str) -> pl.DataFrame:
+        return read_files(self._files_of(table))
+
+    def _files_of(self, table: str) -> list[Path]:
         if table not in self.manifest.tables:
             known = ", ".join(self.manifest.tables)
             raise InputError(f"{self.path} has no table {table!r}. Its tables: {known}.")
-        return scan_files(self.files(table))
+        return self.files(table)
 
-    def read(self, table: str) -> pl.DataFrame:
-        return self.scan(table).collect()
+
+def _damaged(file: Path) -> DamageError:
+    return DamageError(
+        f"{file} is missing or damaged. Run its flow again, or go back to an earlier run with "
+        "`charlm runs promote`."
+    )
 
 
 def footer_of(file: Path) -> pq.FileMetaData:
     with open_to_read(file) as stream:
         return pq.read_metadata(stream)
+
+
+def stored_bytes(files: list[Path], column: str) -> int:
+    """About the size of a column's different values, without reading them."""
+    groups = (f.row_group(n) for f in map(footer_of, files) for n in range(f.num_row_groups))
+    chunks = (group.column(n) for group in groups for n in range(group.num_columns))
+    return sum(chunk.total_uncompressed_size for chunk in chunks if chunk.path_in_schema == column)
+
+
+def read_files(files: list[Path], columns: list[str] | None = None) -> pl.DataFrame:
+    """A failure of the disk or the network comes out as such, which `scan_files` would disguise."""
+
+    def read(file: Path) -> pl.DataFrame:
+        with open_to_read(file) as stream:
+            return pl.DataFrame(pq.ParquetFile(stream).read(columns, use_threads=False))
+
+    return pl.concat(map(read, files))
 
 
 def scan_files(files: list[Path]) -> pl.LazyFrame:

@@ -4,6 +4,7 @@ Text is cut after every run of spaces and every line break. Most of the resultin
 so the tokenizer's regular expression runs only on the different ones.
 """
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -47,15 +48,30 @@ def offsets_of(lengths: np.ndarray) -> np.ndarray:
 
 def as_texts(texts: object) -> pl.Series:
     """One string, or any collection of them, as documents with plain line ends."""
-    if isinstance(texts, pl.Series):
+    if isinstance(texts, pl.Series) and not texts.dtype.is_nested():
         return texts.cast(pl.String).str.replace_all(r"\r\n?", "\n")
-    items = [texts] if isinstance(texts, str) else list(texts)  # type: ignore[call-overload]
-    # pandas marks a missing string with NaN or NA.
-    strings = [item if isinstance(item, str) else None for item in items]
-    if any(isinstance(item, list | tuple | bytes | int) for item in items):
-        raise InputError("Give each text as one string.")
+    strings = as_strings(texts)
     series = pl.Series(strings, dtype=pl.String)
     return as_texts(series) if any("\r" in text for text in strings if text) else series
+
+
+def as_strings(texts: object) -> list[str | None]:
+    """Refuses what would pass for strings when iterated, as a table's column names would."""
+    if isinstance(texts, str):
+        return [texts]
+    if hasattr(type(texts), "columns"):
+        raise InputError('Give one column of the table, as in table["text"].')
+    if isinstance(texts, Mapping) or not isinstance(texts, Iterable):
+        raise InputError(f"Give a string or a list of strings, not a {type(texts).__name__}.")
+    items = texts.to_pylist() if isinstance(texts, pa.Array | pa.ChunkedArray) else texts
+    return [item if isinstance(item, str) else _as_missing(item) for item in items]
+
+
+def _as_missing(item: object) -> str | None:
+    # pandas marks a missing string with NaN or NA.
+    if item is None or (np.isscalar(item) and item != item) or type(item).__name__ == "NAType":
+        return None
+    raise InputError(f"Give each text as one string, not as a {type(item).__name__}.")
 
 
 def in_batches(texts: pl.Series) -> list[pl.Series]:

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from charlm.options import Addresses
 from charlm.sources import TextOptions
 from charlm.text.options import TokenOptions
 
@@ -14,7 +15,16 @@ CORPUS_HELP = "python-docs, brown, or a file, folder, glob, archive, http(s):// 
 class CorpusChoice(TextOptions):
     """Corpus"""
 
-    corpus: Annotated[str, Field(min_length=1, description=CORPUS_HELP)] = DEFAULT_CORPUS
+    corpus: Annotated[
+        Addresses, Field(description=f"{CORPUS_HELP} (default: {DEFAULT_CORPUS})")
+    ] = Field(default=[])
+
+    @property
+    def corpora(self) -> list[str]:
+        return self.corpus or [DEFAULT_CORPUS]
+
+    def default_source(self) -> tuple[str, str] | None:
+        return None if self.corpus else ("--corpus", DEFAULT_CORPUS)
 
 
 class CorpusOptions(TokenOptions, CorpusChoice):

@@ -7,12 +7,15 @@ budget or on other files, so a later run can recognise it. A load is enough piec
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from hashlib import sha256
+from itertools import chain, islice, pairwise
 from typing import TypeVar
 
+import numpy as np
 import polars as pl
 
+from charlm.memory import SMALLEST_SHARE
 from charlm.progress import Advance, progress
 from charlm.recipe import digest
 from charlm.sources import Batch, SourceFile, read
@@ -22,6 +25,10 @@ from charlm.workers import Workers
 Result = TypeVar("Result")
 
 PIECE_BYTES = 1 << 20
+LARGEST_PIECES = 4
+"""Only a single document makes a piece of more than this many `PIECE_BYTES`."""
+READING_EXPANSION = 10
+MOST_PLACES_TRIED = 100
 LARGEST_LOAD_BYTES = 8 << 20
 BYTES_PER_FILE = 1200
 MOST_PIECES_IN_A_LOAD = 2000
@@ -43,18 +50,27 @@ class Piece:
     last: bool
     batch: Batch
 
+    @cached_property
+    def size(self) -> int:
+        return int(self.batch.rows.estimated_size())
+
 
 Load = list[Piece]
 
 
 def file_keys(files: Iterable[SourceFile], options: CorpusOptions) -> list[str]:
     settings = digest(options.model_dump(exclude={"corpus", "sha256"}), PIECE_BYTES)
-    identities = (ascii((settings, file.name, file.content_hash)) for file in files)
+    identities = (ascii((settings, file.name, file.content_hash, file.format)) for file in files)
     return [sha256(identity.encode()).hexdigest()[:32] for identity in identities]
 
 
 def beside_files(workers: Workers, files: int) -> Workers:
     return workers.beside(files * BYTES_PER_FILE, "The list of files", "join small files")
+
+
+def long_document_bytes(size: int, expansion: int) -> int:
+    """The memory that a task takes for it, while the next long one may be being read."""
+    return size * (expansion + READING_EXPANSION)
 
 
 def rows_of(load: Load) -> pl.DataFrame:
@@ -83,7 +99,10 @@ def map_loads(
     `expansion` is the memory that the task takes for each byte of text.
     """
     cluster = workers.cluster
-    if cluster and files and cluster.can_read([files[0].location, files[-1].location]):
+    # One file of each place stands for the others there.
+    places = {file.location.removesuffix(file.name.split("/", 2)[-1]): file for file in files}
+    samples = [*files[:1], *islice(places.values(), MOST_PLACES_TRIED), *files[-1:]]
+    if cluster and files and cluster.can_read([file.location for file in samples]):
         work = partial(_map_here, task, options, workers.here(1), expansion, done, lambda _: None)
         bundles = list(packed(files, lambda file: file.size, LARGEST_LOAD_BYTES))
         return [result for results in workers.map(title, work, bundles) for result in results]
@@ -101,23 +120,42 @@ def _map_here(
     files: list[SourceFile],
 ) -> list[Result]:
     def checked_size(piece: Piece) -> int:
-        size = int(piece.batch.rows.estimated_size())
-        if size > 4 * PIECE_BYTES:
-            source = piece.batch.rows["source"][0]
-            workers.require(size * expansion, f"A very long document in {source}")
+        size = piece.size
+        if size > LARGEST_PIECES * PIECE_BYTES:
+            rows = piece.batch.rows
+            needed = long_document_bytes(int(rows["text"].str.len_bytes().sum()), expansion)
+            workers.require(needed, f"A very long document in {rows['source'][0]}")
         return size
+
+    def is_heavy(load: Load) -> bool:
+        return load[0].size * expansion > max(workers.share, SMALLEST_SHARE)
 
     total = sum(file.size for file in files)
     evenly = max(PIECE_BYTES, total // (2 * workers.threads))
     size = min(LARGEST_LOAD_BYTES, workers.share // expansion, evenly)
     pieces = (p for p in _pieces(files, options, advance) if (p.file, p.number) not in done)
-    return list(workers.stream(task, packed(pieces, checked_size, size)))
+    return list(workers.stream(task, packed(pieces, checked_size, size), is_heavy))
+
+
+def _cut(batch: Batch) -> Iterator[Batch]:
+    """Short lines make many rows, each with its file's name; and a long document stands alone."""
+    rows = batch.rows
+    if rows.height < 2 or rows.estimated_size() <= LARGEST_PIECES * PIECE_BYTES:
+        yield batch
+        return
+    texts = rows["text"].str.len_bytes().fill_null(0).to_numpy()
+    sizes = texts + rows.drop("text").estimated_size() // rows.height
+    long = np.flatnonzero(texts > PIECE_BYTES)
+    evenly = np.flatnonzero(np.diff(np.cumsum(sizes) // PIECE_BYTES)) + 1
+    cuts = np.unique(np.r_[0, evenly, long, long + 1, rows.height]).tolist()
+    for start, stop in pairwise(cuts):
+        yield Batch(rows[start:stop], {} if start else batch.dropped)
 
 
 def _pieces(files: list[SourceFile], options: CorpusOptions, advance: Advance) -> Iterator[Piece]:
     reading = options.reading()
     for file, key in zip(files, file_keys(files, options), strict=True):
-        batches = read(file, reading, batch_bytes=PIECE_BYTES)
+        batches = chain.from_iterable(map(_cut, read(file, reading, batch_bytes=PIECE_BYTES)))
         number, batch, unreported = 0, next(batches), file.size
         for following in batches:
             yield Piece(key, number, False, batch)

@@ -11,6 +11,7 @@ from charlm.tokens.shard import Shard, StoredShard
 from charlm.workers import Workers
 
 BYTES_PER_TOKEN = 150
+USUAL_TOKEN_BYTES = 16
 LARGEST_JOINED_TOKENS = 1_500_000
 # Memory for each byte of text: its copies, chunks and ids. Under `chars` every byte is a token.
 EXPANSION = {"words": 20, "ascii": 20, "whitespace": 20, "chars": 60}
@@ -29,8 +30,10 @@ class _Span:
         return self.stop - self.start == len(self.shard.entries)
 
     @property
-    def tokens(self) -> int:
-        return sum(entry.tokens for entry in self.shard.entries[self.start : self.stop])
+    def weight(self) -> int:
+        """Its tokens or, where long words or carried columns outweigh those, as many more."""
+        entries = self.shard.entries[self.start : self.stop]
+        return sum(max(entry.tokens, entry.size // USUAL_TOKEN_BYTES) for entry in entries)
 
 
 Places = dict[tuple[str, int], tuple[StoredShard, int]]
@@ -41,7 +44,8 @@ def shards_of(
 ) -> tuple[list[StoredShard], int]:
     """The shards, of which the new ones lie in `folder`, and the number of files that were read."""
     keys = file_keys(source.files, options)
-    places = _places(workers.map("Looking for earlier work", StoredShard.open, earlier))
+    found = workers.map("Looking for earlier work", StoredShard.salvage, earlier)
+    places = _places([shard for shard in found if shard])
     files = zip(keys, source.files, strict=True)
     unread = {key: file for key, file in files if not _pieces_of(key, places)}
     fresh = map_loads(
@@ -59,7 +63,7 @@ def shards_of(
     limit = min(LARGEST_JOINED_TOKENS, workers.share // BYTES_PER_TOKEN)
     packs = list(
         packed(
-            spans, lambda s: limit + 1 if s.is_whole and s.tokens > limit // 8 else s.tokens, limit
+            spans, lambda s: limit + 1 if s.is_whole and s.weight > limit // 8 else s.weight, limit
         )
     )
     scraps = [pack for pack in packs if len(pack) > 1 or not pack[0].is_whole]

@@ -15,6 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from charlm.store import arrays
+from charlm.store.paths import write_whole
 from charlm.text.options import TokenOptions
 from charlm.text.segments import Segments, offsets_of, tokenize
 from charlm.tokens.pieces import Load, rows_of
@@ -32,6 +33,8 @@ class Entry:
     segments: int
     tokens: int
     dropped: dict[str, int]
+    size: int = 0
+    """The piece's bytes, carried columns included. Format 1 does not record it."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,14 @@ class StoredShard:
         (entries,) = arrays.load(path, "entries")
         rows = json.loads(entries[0].as_py())
         return cls(path, [Entry(*row) for row in rows], arrays.load_frame(path, "schema").schema)
+
+    @classmethod
+    def salvage(cls, path: Path) -> Self | None:
+        """Nothing for a shard that a crash has damaged."""
+        try:
+            return cls.open(path)
+        except (FileNotFoundError, ValueError, TypeError, KeyError):
+            return None
 
 
 @dataclass(frozen=True)
@@ -68,10 +79,11 @@ class Shard:
             strict=True,
         )
         entries = []
-        for piece, (*sizes, dropped_markers) in zip(load, counts, strict=True):
+        for piece, (docs, spans, tokens, dropped_markers) in zip(load, counts, strict=True):
             columns = [name for name in piece.batch.rows.columns if name != "text"]
             dropped = piece.batch.dropped | {"dropped_markers": dropped_markers}
-            entries.append(Entry(piece.file, piece.number, piece.last, columns, *sizes, dropped))  # type: ignore[call-arg]
+            place = piece.file, piece.number, piece.last
+            entries.append(Entry(*place, columns, docs, spans, tokens, dropped, piece.size))
         return cls(entries, rows.drop("text"), segments)
 
     @classmethod
@@ -93,7 +105,7 @@ class Shard:
             "lengths": segments.lengths,
             "docs": segments.docs,
         }
-        arrays.save(path, content)
+        write_whole(path, arrays.as_bytes(content))
         return StoredShard(path, self.entries, self.documents.schema)
 
     def cut(self, start: int, stop: int) -> "Shard":

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from charlm.store import arrays
-from charlm.store.run import Metrics, Run, scan_files
+from charlm.store.run import Metrics, Run, read_files, stored_bytes
 from charlm.text.options import TokenOptions
 from charlm.text.segments import Segments
 from charlm.text.tokenizers import wordlike
@@ -20,19 +20,29 @@ from charlm.tokens.vocabulary import places_file
 from charlm.workers import Workers, once_per_process
 
 LAYOUT = "layout.json"
-BYTES_PER_WORD = 50
+BYTES_PER_WORD = 45
+COPIES_OF_A_WORD = 2
+USUAL_WORD_BYTES = 20
 
 
 def shard_file(number: int) -> str:
     return f"shards/{number:06d}.arrow"
 
 
+def vocabulary_bytes(words: int, word_bytes: int) -> int:
+    """The memory that counting takes for a vocabulary."""
+    return words * BYTES_PER_WORD + word_bytes * COPIES_OF_A_WORD
+
+
 @dataclass(frozen=True)
 class Tokens:
     path: Path
+    run: str
     options: TokenOptions
     metrics: Metrics
-    vocabulary_file: Path
+    vocabulary_files: tuple[Path, ...]
+    word_bytes: int
+    """Of the whole vocabulary."""
     first_docs: list[int]
     """[shards + 1] The number of documents before each shard; likewise the next two."""
     first_segments: list[int]
@@ -43,9 +53,11 @@ class Tokens:
         layout = json.loads((run.path / LAYOUT).read_bytes())
         return cls(
             run.path,
+            run.manifest.run,
             token_options(run),
             {k: v for k, v in run.manifest.metrics.items() if k != "tokenized_files"},
-            run.files("vocabulary")[0],
+            tuple(run.files("vocabulary")),
+            stored_bytes(run.files("vocabulary"), "token"),
             layout["documents"],
             layout["segments"],
             layout["tokens"],
@@ -55,21 +67,29 @@ class Tokens:
     def shards(self) -> range:
         return range(len(self.first_docs) - 1)
 
+    @property
+    def largest_shard(self) -> int:
+        """In tokens."""
+        return int(np.diff(self.first_tokens).max())
+
+    @property
+    def spelling_bytes(self) -> int:
+        """What writing out one word takes beyond the usual, if the words are long."""
+        return 4 * max(0, self.word_bytes // self.metrics["vocabulary"] - USUAL_WORD_BYTES)
+
     def beside_vocabulary(self, workers: Workers, copies: int = 1) -> Workers:
-        workers = beside_files(workers, self.metrics["files"])
-        return workers.beside(
-            self.metrics["vocabulary"] * BYTES_PER_WORD * copies, "The vocabulary"
-        )
+        size = vocabulary_bytes(self.metrics["vocabulary"], self.word_bytes) * copies
+        return beside_files(workers, self.metrics["files"]).beside(size, "The vocabulary")
 
     def words(self) -> pa.Array:
         """The vocabulary, in byte order."""
-        return once_per_process(_read_words, self.vocabulary_file)
+        return once_per_process(_read_words, self.vocabulary_files)
 
     def counts(self) -> np.ndarray:
-        return once_per_process(_read_counts, self.vocabulary_file)
+        return once_per_process(_read_counts, self.vocabulary_files)
 
     def wordlike(self) -> np.ndarray:
-        return once_per_process(_read_wordlike, self.vocabulary_file)
+        return once_per_process(_read_wordlike, self.vocabulary_files)
 
     def places(self, shard: int) -> np.ndarray:
         """The place in the vocabulary of each of a shard's own words."""
@@ -84,22 +104,30 @@ class Tokens:
         return Segments(words, *self.read(shard, "ids", "lengths", "docs"))
 
     def documents(self, shard: int) -> pl.DataFrame:
-        name = self.vocabulary_file.name.replace("000000", f"{shard:06d}", 1)
-        return scan_files([self.path / "documents" / name]).collect()
+        return read_files([self.path / "documents" / f"part-{shard:06d}-{self.run}.parquet"])
 
 
 def token_options(run: Run) -> TokenOptions:
     return TokenOptions.parse(**{n: run.manifest.parameters[n] for n in TokenOptions.model_fields})
 
 
-def _read_words(file: Path) -> pa.Array:
-    with file.open("rb") as stream:
-        return pq.ParquetFile(stream).read(["token"], use_threads=False)["token"].combine_chunks()
+def _read_words(files: tuple[Path, ...]) -> pa.Array:
+    chunks = []
+    for file in files:
+        with file.open("rb") as stream:
+            batches = pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False).iter_batches(
+                columns=["token"], use_threads=False
+            )
+            chunks += [batch["token"].cast(pa.large_string()) for batch in batches]
+    words = pa.concat_arrays(chunks)
+    del chunks
+    pa.default_memory_pool().release_unused()
+    return words
 
 
-def _read_counts(file: Path) -> np.ndarray:
-    return scan_files([file]).select("count").collect().to_series().to_numpy()
+def _read_counts(files: tuple[Path, ...]) -> np.ndarray:
+    return read_files(list(files), ["count"]).to_series().to_numpy()
 
 
-def _read_wordlike(file: Path) -> np.ndarray:
-    return wordlike(pl.Series(once_per_process(_read_words, file))).to_numpy()
+def _read_wordlike(files: tuple[Path, ...]) -> np.ndarray:
+    return wordlike(pl.Series(once_per_process(_read_words, files))).to_numpy()

@@ -16,7 +16,7 @@ from charlm.ranking import largest
 from charlm.sources import Source
 from charlm.store import novelty
 from charlm.store.draft import Draft, Outcome
-from charlm.store.paths import duplicate, write_whole
+from charlm.store.run import Json
 from charlm.text.tokenizers import wordlike
 from charlm.tokens.documents import common_schema, numbered
 from charlm.tokens.options import CorpusOptions
@@ -27,6 +27,8 @@ from charlm.tokens.stored import LAYOUT, shard_file
 from charlm.tokens.tables import DOCUMENTS, SEGMENTS
 from charlm.tokens.vocabulary import write_vocabulary
 from charlm.workers import Workers
+
+SHOWN = 10
 
 
 def write_tokens(
@@ -46,7 +48,7 @@ def write_tokens(
     }
     if not layout["tokens"][-1]:
         raise InputError(f"{source.address} holds no tokens under --tokenizer {options.tokenizer}.")
-    write_whole(draft.file(LAYOUT), json.dumps(layout).encode())
+    draft.put(LAYOUT, json.dumps(layout).encode())
     novelty.record(draft, source, _documents_by_file(file_keys(source.files, options), shards))
 
     schema = common_schema([shard.schema for shard in shards])
@@ -68,20 +70,23 @@ def write_tokens(
         "tokenized_files": files_read,
     }
     dropped = total_dropped([source.dropped, *(entry.dropped for entry in entries)])
-    return Outcome(metrics | dropped, frequent.to_dicts())
+    return Outcome(metrics | dropped, frequent)
 
 
 def _write_vocabulary(
     shards: list[Path], draft: Draft, workers: Workers
-) -> tuple[int, pl.DataFrame]:
-    vocabulary = write_vocabulary(shards, draft, workers)
-    frequent = vocabulary[largest(vocabulary["count"].to_numpy(), 1000)]
-    frequent = frequent.filter(wordlike(frequent["token"]))
-    return vocabulary.height, frequent.head(10)
+) -> tuple[int, list[dict[str, Json]]]:
+    words, frequent = 0, []
+    for part in write_vocabulary(shards, draft, workers):
+        top = part[largest(part["count"].to_numpy(), 1000)]
+        frequent += top.filter(wordlike(top["token"])).head(SHOWN).to_dicts()
+        words += part.height
+        del part, top  # The next part needs the room.
+    return words, sorted(frequent, key=lambda row: -row["count"])[:SHOWN]
 
 
 def _write_shard(path: Path, number: int, first_doc: int, schema: pl.Schema, draft: Draft) -> None:
-    duplicate(path, draft.path / shard_file(number))
+    draft.adopt(shard_file(number), path)
     shard = Shard.load(path)
     draft.write(DOCUMENTS.carrying(schema), numbered(shard.documents, first_doc, schema), number)
     docs = shard.segments.docs.astype(np.int64) + first_doc

@@ -8,12 +8,17 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from flows.frame.definition import Build, Definition, FlowOptions
+from flows.frame.definition import Build, Definition, FlowOptions, Forecast
 
 
-def define(name: str, options: type[FlowOptions], build: Build[FlowOptions]) -> Callable[..., Any]:
+def define(
+    name: str,
+    options: type[FlowOptions],
+    build: Build[FlowOptions],
+    forecast: Forecast[FlowOptions] | None = None,
+) -> Callable[..., Any]:
     """A Prefect flow or, in a process that was started as a flow, its command."""
-    definition = Definition(name, options, build)
+    definition = Definition(name, options, build, forecast)
     started_as = getattr(sys.modules["__main__"].__spec__, "name", "")
     if started_as.startswith("flows."):
         from flows.frame.command import main

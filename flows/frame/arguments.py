@@ -1,6 +1,6 @@
 """A flow's options as a command line."""
 
-from argparse import SUPPRESS, ArgumentParser
+from argparse import SUPPRESS, Action, ArgumentParser, Namespace
 from typing import Any, Literal, NoReturn, get_args, get_origin
 
 from pydantic.fields import FieldInfo
@@ -12,13 +12,28 @@ from charlm.sources import redact
 _PLACEHOLDERS = {
     **dict.fromkeys(["vocabulary", "from_arpa", "prompts", "export"], "FILE"),
     **dict.fromkeys(["by", "meta"], "COLUMN"),
-    **dict.fromkeys(["reference", "exclude"], "SOURCE"),
+    **dict.fromkeys(["corpus", "names", "reference", "exclude"], "SOURCE"),
     **dict.fromkeys(["prompt", "starts_with", "ends_with"], "TEXT"),
     **{"expect": "CONDITION", "memory": "SIZE", "scheduler": "ADDRESS", "dataset": "NAME"},
 }
 
 
-class _Parser(ArgumentParser):
+class _Once(Action):
+    """Left to itself, argparse keeps the last of two values without a word."""
+
+    def __call__(
+        self, parser: ArgumentParser, namespace: Namespace, values: Any, option: str | None = None
+    ) -> None:
+        if getattr(namespace, self.dest, None) not in (None, values):
+            parser.error(f"{option} takes one value, but is given twice")
+        setattr(namespace, self.dest, values)
+
+
+class Parser(ArgumentParser):
+    def __init__(self, *arguments: Any, **settings: Any) -> None:
+        super().__init__(*arguments, **settings)
+        self.register("action", None, _Once)
+
     def error(self, message: str) -> NoReturn:
         message = " ".join(map(redact, message.split(" ")))
         raise InputError(f"{message}. See `{self.prog} --help`.")
@@ -26,7 +41,7 @@ class _Parser(ArgumentParser):
 
 def parser_for(name: str, purpose: str, options: type[Options]) -> ArgumentParser:
     """It gathers strings only; the options' own declarations convert and check them."""
-    parser = _Parser(
+    parser = Parser(
         f"charlm {name}",
         "%(prog)s [options]",
         f"{purpose}.",
@@ -61,8 +76,10 @@ def _argument(field: str, declared: FieldInfo) -> dict[str, Any]:
     )
     argument = {"metavar": "|".join(choices) or word}
     if any(get_origin(kind) is list for kind in kinds):
-        many = {"action": "extend", "nargs": "+"} if int in kinds else {"action": "append"}
-        return argument | many | {"help": text if int in kinds else f"{text} (repeatable)"}
+        if int in kinds:
+            return argument | {"action": "extend", "nargs": "+", "help": text}
+        needed = "required; " if declared.is_required() else ""
+        return argument | {"action": "append", "help": f"{text} ({needed}repeatable)"}
     if declared.is_required():
         return argument | {"help": f"{text} (required)"}
     shown = declared.default not in (None, "")

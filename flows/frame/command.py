@@ -1,51 +1,63 @@
 """A flow as a command: arguments in, a summary and an exit status out."""
 
 import gc
-import os
-import signal
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from importlib.abc import MetaPathFinder
 from typing import Any, NoReturn
 
 import pyarrow
 
-from charlm.errors import GateError, InputError
-from charlm.job import JobOptions
+from charlm import interrupts
+from charlm.errors import GateError, InputError, LeaseError
+from charlm.job_options import JobOptions
 from flows.frame.arguments import parser_for
 from flows.frame.definition import Definition, Result
+from flows.frame.profiles import names_a_server
 from flows.frame.summary import plain, summary
 from flows.frame.terminal import show_progress
 
 
 def main(definition: Definition[Any]) -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    # A word that the terminal's encoding lacks must not fail a run that is already published.
-    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    try:
+    def output() -> str:
         parser = parser_for(definition.name, definition.purpose, definition.options)
         arguments = vars(parser.parse_args())
         as_json, orchestrated = arguments.pop("json", False), arguments.pop("prefect", False)
-        options = definition.options.parse(**arguments)
-        result = _run(definition, options, orchestrated or bool(os.environ.get("PREFECT_API_URL")))
-    except InputError as error:
-        _fail(str(error), status=2)
-    except (GateError, OSError) as error:
-        _fail(str(error), status=1)
-    except KeyboardInterrupt:
-        _fail("Interrupted.", status=1)
-    with suppress(BrokenPipeError):  # As under `| head`. The run is published all the same.
+        result = _run(definition, definition.options.parse(**arguments), orchestrated)
         for note in result.notes if as_json else ():
-            print(note, file=sys.stderr)
-        print(result.run.manifest.to_json() if as_json else summary(result), flush=True)
+            print(plain(note), file=sys.stderr)
+        return result.run.manifest.to_json() if as_json else summary(result)
+
+    as_command(output)
+
+
+def as_command(output: Callable[[], str]) -> None:
+    """Print what some work returns, or end with one message and the status that fits."""
+    interrupts.unwind_on_signals()
+    # A word that the terminal's encoding lacks must not fail a run that is already published.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        text = output()
+    except BaseException as error:
+        # Libraries turn an interrupt into errors of their own.
+        if interrupts.interrupted.is_set() or isinstance(error, KeyboardInterrupt):
+            interrupts.exit_interrupted()
+        if not isinstance(error, InputError | GateError | LeaseError | OSError):
+            raise
+        _fail(str(error), status=2 if isinstance(error, InputError) else 1)
+    interrupts.exit_at_once_on_signals()
+    with suppress(BrokenPipeError):  # As under `| head`. The run is published all the same.
+        print(text, flush=True)
     gc.freeze()  # Spares the interpreter a last collection of everything.
 
 
 def _run(definition: Definition[Any], options: JobOptions, orchestrated: bool) -> Result:
-    if orchestrated:
+    if orchestrated or names_a_server():
         from flows.frame.orchestration import run_orchestrated
 
-        return run_orchestrated(definition, options)
+        if result := run_orchestrated(definition, options):
+            return result
     show_progress()
     _spare_pandas()
     return definition.run(options)

@@ -3,15 +3,23 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from functools import partial
+from traceback import clear_frames
 from typing import Generic, TypeVar
 
-from charlm.job import Job, JobOptions, Step
+from charlm.job import Job, Step
+from charlm.job_options import JobOptions
+from charlm.memory import BudgetError
+from charlm.naming import refuse_default_source
+from charlm.store.dataset import Dataset
 from charlm.store.run import Run
 from charlm.workers import Cluster
 from flows import FLOWS
 
 FlowOptions = TypeVar("FlowOptions", bound=JobOptions)
 Build = Callable[[Job, FlowOptions], Run]
+Forecast = Callable[[Job, FlowOptions], int]
+"""The most bytes that any step of a job needs. It is slow, and asked only after a refusal."""
 
 
 @dataclass(frozen=True)
@@ -26,14 +34,24 @@ class Definition(Generic[FlowOptions]):
     name: str
     options: type[FlowOptions]
     build: Build[FlowOptions]
+    forecast: Forecast[FlowOptions] | None = None
 
     @property
     def purpose(self) -> str:
-        return FLOWS[self.name]
+        return FLOWS[self.name].purpose
 
     def run(self, options: FlowOptions, step: Step = lambda name, work: work()) -> Result:
         with _cluster(options.scheduler) as cluster, Job.start(options, step, cluster) as job:
-            run = self.build(job, options)
+            if options.dataset and (default := options.default_source()):
+                dataset = Dataset(job.root / FLOWS[self.name].kind / options.dataset)
+                refuse_default_source(dataset, *default)
+            try:
+                run = self.build(job, options)
+            except BudgetError as refusal:
+                if self.forecast is None:
+                    raise
+                clear_frames(refusal.__traceback__)  # They hold what did not fit.
+                raise refusal.covering(partial(self.forecast, job, options)) from None
             return Result(run, run.address in job.reused, job.notes)
 
 

@@ -1,43 +1,45 @@
-"""A flow under Prefect: flat parameters, a task for each step, logs and artifacts."""
+"""A flow under Prefect: flat parameters, and a task for each step."""
 
 import inspect
 import json
 import logging
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, get_args, get_origin
 
 import prefect
-from prefect import artifacts, runtime
+from prefect import runtime, settings
 from prefect.cache_policies import NO_CACHE
 from pydantic import Field
 from pydantic.fields import FieldInfo
 
 from charlm.errors import InputError
-from charlm.job import JobOptions
+from charlm.job_options import JobOptions
 from charlm.names.lists import is_builtin
 from charlm.options import flag
-from charlm.progress import Advance, display, log
 from charlm.sources import is_relative
+from charlm.store.finding import as_address
 from charlm.store.paths import output_root
 from flows.frame.definition import Definition, Result
-from flows.frame.summary import figures, plain
+from flows.frame.reporting import Reporter, cause_of
 
 RETRY_DELAYS_SECONDS = [2, 20]
-PROGRESS_SECONDS = 3
+SERVER_START_SECONDS = 600
 
 
 def prefect_flow(definition: Definition[Any]) -> prefect.Flow[..., Any]:
-    """A flow that takes the options as keywords, and returns its run's manifest."""
+    """A flow that takes the options as keywords. It returns its run's manifest and `path`."""
 
     def run(**parameters: Any) -> dict[str, Any]:
         fields = definition.options.model_fields
-        given = {name: value for name, value in parameters.items() if value != fields[name].default}
-        options = definition.options.parse(**{n: _as_typed(v, fields[n]) for n, v in given.items()})
+        given = {
+            n: _as_typed(v, fields[n]) for n, v in parameters.items() if _is_given(v, fields[n])
+        }
+        options = definition.options.parse(**given)
         _refuse_temporary_folder(options)
-        return json.loads(_run(definition, options).run.manifest.to_json())
+        published = _run(definition, options).run
+        return json.loads(published.manifest.to_json()) | {"path": str(published.path)}
 
     parameters = [_parameter(*field) for field in definition.options.model_fields.items()]
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
@@ -47,11 +49,44 @@ def prefect_flow(definition: Definition[Any]) -> prefect.Flow[..., Any]:
     return _flow(definition, run)
 
 
-def run_orchestrated(definition: Definition[Any], options: JobOptions) -> Result:
-    """For a command. Its options stay out of Prefect's records: an address may hold a secret."""
-    results: list[Result] = []
-    _flow(definition, lambda: results.append(_run(definition, options)))()
-    return results[0]
+def run_orchestrated(definition: Definition[Any], options: JobOptions) -> Result | None:
+    """For a command. Nothing if the server failed before the job began, which then runs without.
+
+    The options stay out of Prefect's records: an address may hold a secret.
+    """
+    endings: list[Result | BaseException] = []
+
+    def job() -> None:
+        try:
+            endings.append(_run(definition, options))
+        except BaseException as error:
+            endings.append(error)
+            raise
+
+    _without_tracebacks()
+    patience: dict[Any, int] = {
+        settings.PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS: SERVER_START_SECONDS,
+        settings.PREFECT_CLIENT_MAX_RETRIES: 3,
+    }
+    try:
+        with settings.temporary_settings(set_defaults=patience):
+            _flow(definition, job)()
+    except Exception as error:
+        if not endings or isinstance(endings[0], Result):
+            message = f"charlm: This run is not recorded in Prefect: {cause_of(error)}."
+            print(message, file=sys.stderr)
+    if endings and isinstance(endings[0], BaseException):
+        raise endings[0]
+    return endings[0] if endings else None  # type: ignore[return-value]
+
+
+def _without_tracebacks() -> None:
+    """A command ends with one message of its own, so Prefect's errors stay off the terminal."""
+    logging.raiseExceptions = False
+    loggers = [logging.getLogger(name) for name in ("", "prefect", "prefect._internal")]
+    for handler in (handler for logger in loggers for handler in logger.handlers):
+        if isinstance(handler, logging.StreamHandler):
+            handler.addFilter(lambda record: record.levelno < logging.ERROR and not record.exc_info)
 
 
 def _flow(definition: Definition[Any], function: Callable[..., Any]) -> prefect.Flow[..., Any]:
@@ -70,7 +105,8 @@ def _parameter(name: str, declared: FieldInfo) -> inspect.Parameter:
     kind: Any = declared.annotation
     kinds = (kind, *get_args(kind))
     if get_origin(kind) is list:
-        kind = kind | get_args(kind)[0]
+        item = int if int in kinds else str
+        kind, kinds = list[item] | item, (item,)  # type: ignore[valid-type]
     if str in kinds:
         annotation: Any = Annotated[kind | int | float, Field(description=declared.description)]
     else:
@@ -82,10 +118,19 @@ def _parameter(name: str, declared: FieldInfo) -> inspect.Parameter:
     )
 
 
+def _is_given(value: Any, declared: FieldInfo) -> bool:
+    """Prefect fills in the defaults. A table, which is no valid value, cannot be compared."""
+    return not isinstance(value, str | int | float | list | None) or value != declared.default
+
+
 def _as_typed(value: Any, declared: FieldInfo) -> Any:
-    if get_origin(declared.annotation) is list and not isinstance(value, list | tuple):
-        return [value]
-    return str(value) if isinstance(value, Path) else value
+    if get_origin(declared.annotation) is list:
+        return [_as_text(item) for item in (value if isinstance(value, list | tuple) else [value])]
+    return _as_text(value)
+
+
+def _as_text(value: Any) -> Any:
+    return str(value) if isinstance(value, Path) else as_address(value)
 
 
 def _refuse_temporary_folder(options: JobOptions) -> None:
@@ -97,7 +142,16 @@ def _refuse_temporary_folder(options: JobOptions) -> None:
     if not (temporary and runtime.deployment.id):
         return
     relative = ["out"] if output_root(options.out).is_relative_to(here) else []
-    for name in ("corpus", "reference", "names", "exclude", "export"):
+    for name in (
+        "corpus",
+        "reference",
+        "names",
+        "exclude",
+        "export",
+        "prompts",
+        "vocabulary",
+        "from_arpa",
+    ):
         value = getattr(options, name, None) or []
         addresses = [value] if isinstance(value, str) else value
         relative += [
@@ -111,19 +165,10 @@ def _refuse_temporary_folder(options: JobOptions) -> None:
 
 
 def _run(definition: Definition[Any], options: JobOptions) -> Result:
-    with _reporting():
+    reporter = Reporter()
+    with reporter.listening():
         result = definition.run(options, _task)
-    manifest = result.run.manifest
-    title = f"{manifest.kind}/{manifest.dataset}, run {manifest.run}"
-    logger = prefect.get_run_logger()
-    logger.info(f"{'Up to date:' if result.reused else 'Published'} {title}\n{figures(result.run)}")
-    for note in result.notes:
-        logger.warning(note)
-    key = manifest.kind.replace("_", "-")
-    metrics = [{"metric": name, "value": json.dumps(v)} for name, v in manifest.metrics.items()]
-    artifacts.create_table_artifact(metrics, f"{key}-metrics", f"`{title}`")
-    if manifest.preview:
-        artifacts.create_table_artifact(manifest.preview, f"{key}-preview", f"`{title}`")
+    reporter.report(result)
     return result
 
 
@@ -140,45 +185,3 @@ def _task(name: str, work: Callable[[], Any]) -> Any:
         retry_condition_fn=lambda task, run, state: isinstance(state.data, OSError),
     )()
     return results[0]
-
-
-@contextmanager
-def _reporting() -> Iterator[None]:
-    logger, level = prefect.get_run_logger(), log.level
-    handler = logging.Handler()
-    handler.emit = lambda record: logger.log(record.levelno, plain(record.getMessage()))  # type: ignore[method-assign]
-    log.addHandler(handler)
-    log.setLevel(logging.INFO)
-    log.propagate = False
-    shown = display.set(_progress_artifact)
-    try:
-        yield
-    finally:
-        display.reset(shown)
-        log.propagate = True
-        log.setLevel(level)
-        log.removeHandler(handler)
-
-
-@contextmanager
-def _progress_artifact(description: str, total: int | None) -> Iterator[Advance]:
-    """Only a step that lasts a few seconds is worth the calls to the server."""
-    log.info(description)
-    done, reported = 0, time.monotonic()
-    artifact: Any = None
-
-    def advance(amount: int) -> None:
-        nonlocal done, reported, artifact
-        done += amount
-        if total and time.monotonic() - reported >= PROGRESS_SECONDS:
-            reported, percent = time.monotonic(), min(100.0, 100 * done / total)
-            if artifact is None:
-                artifact = artifacts.create_progress_artifact(
-                    percent, description=f"`{description}`"
-                )
-            else:
-                artifacts.update_progress_artifact(artifact, percent)
-
-    yield advance
-    if artifact is not None:
-        artifacts.update_progress_artifact(artifact, 100.0)

@@ -20,9 +20,9 @@ def summary(result: Result) -> str:
     manifest = result.run.manifest
     state = "Up to date:" if result.reused else "Published"
     blocks = [
-        _table(manifest.preview),
+        table(manifest.preview),
         figures(result.run),
-        "\n".join(result.notes),
+        "\n".join(map(plain, result.notes)),
         f"{state} {manifest.kind}/{manifest.dataset}, run {manifest.run}\n{_places(result.run)}",
     ]
     return "\n\n".join(block for block in blocks if block)
@@ -35,7 +35,7 @@ def figures(run: Run) -> str:
         if value or name in ("new_documents", "oov")
     }
     width = max(map(len, shown), default=0)
-    return "\n".join(f"{name:<{width}}  {_cell(value)}" for name, value in shown.items())
+    return "\n".join(f"{name:<{width}}  {cell(value)}" for name, value in shown.items())
 
 
 def _places(run: Run) -> str:
@@ -44,25 +44,25 @@ def _places(run: Run) -> str:
     if not is_remote(folder):
         folder = current if current.resolve() == folder.resolve() else folder
         folder = folder.relative_to(Path.cwd()) if folder.is_relative_to(Path.cwd()) else folder
-    names = [table["path"] for table in run.manifest.tables.values()]
+    names = [facts["path"] for facts in run.manifest.tables.values()]
     names += [name for name in ("model.arpa", "index.html") if name in run.manifest.files]
     return "\n".join(f"  {plain(str(folder))}/{name}" for name in names)
 
 
-def _table(rows: list[dict[str, Json]]) -> str:
+def table(rows: list[dict[str, Json]]) -> str:
     if not rows:
         return ""
     columns = []
     for name, first in rows[0].items():
-        cells = [name, *(_cell(row[name]) for row in rows)]
+        cells = [name, *(cell(row[name]) for row in rows)]
         pad = str.rjust if isinstance(first, int | float) else str.ljust
-        columns.append([pad(cell, max(map(len, cells))) for cell in cells])
+        columns.append([pad(text, max(map(len, cells))) for text in cells])
     return "\n".join("  ".join(cells).rstrip() for cells in zip(*columns, strict=True))
 
 
-def _cell(value: Json) -> str:
+def cell(value: Json) -> str:
     if isinstance(value, list):
-        return (" | " if value and isinstance(value[0], list) else "  ").join(map(_cell, value))
+        return (" | " if value and isinstance(value[0], list) else "  ").join(map(cell, value))
     if isinstance(value, bool) or not isinstance(value, int | float):
         text = plain("" if value is None else str(value))
         return text if len(text) <= WIDEST_CELL else text[: WIDEST_CELL - 1] + "…"

@@ -2,11 +2,14 @@
 
 import logging
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from charlm.progress import Advance, display, log
 from flows.frame.summary import plain
+
+FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 2.0, 60.0
 
 
 class _ToStderr(logging.Handler):
@@ -24,8 +27,20 @@ def show_progress() -> None:
 
 @contextmanager
 def _line(description: str, total: int | None) -> Iterator[Advance]:
+    """A line at the start, and then ever more rarely."""
     log.info(f"{description} …")
-    yield lambda amount: None
+    done, pause = 0, FIRST_PAUSE_SECONDS
+    due = time.monotonic() + pause
+
+    def advance(amount: int) -> None:
+        nonlocal done, pause, due
+        done += amount
+        if total and time.monotonic() >= due:
+            pause = min(1.5 * pause, LONGEST_PAUSE_SECONDS)
+            due = time.monotonic() + pause
+            log.info(f"{description}: {min(1, done / total):.1%} …")
+
+    yield advance
 
 
 @contextmanager

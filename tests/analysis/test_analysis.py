@@ -39,6 +39,7 @@ def test_keyness_against_a_reference_by_hand(build, tmp_path):
     assert run.manifest.dataset == "owls-mice"
     assert run.read("keyness").rows() == [
         ("barn", 1, 0, pytest.approx(2 * log(3)), pytest.approx(2)),
+        ("cheese", 0, 3, pytest.approx(6 * log(3 / 2)), pytest.approx(log2(1 / 3))),
         ("mouse", 1, 8, pytest.approx(2 * (log(1 / 3) + 8 * log(8 / 6))), pytest.approx(-2)),
         ("owl", 3, 1, pytest.approx(2 * (3 * log(9 / 4) + log(3 / 8))), pytest.approx(log2(6))),
     ]
@@ -72,3 +73,21 @@ def test_keyness_needs_something_to_compare_with(build, tmp_path):
         build("keyness", corpus=corpus)
     with pytest.raises(InputError, match="two groups"):
         build("keyness", corpus=corpus, by="source")
+
+
+def test_a_phrase_that_vanished_has_a_row(build, tmp_path):
+    after = write_lines(tmp_path / "after.txt", ["owl"] * 240 + ["bat"] * 2)
+    before = write_lines(tmp_path / "before.txt", ["owl", "vole", "bat"] * 240 + ["mole"])
+    rows = build("keyness", corpus=after, reference=before, min_count=5).read("keyness")
+    assert rows[:, :3].rows() == [("bat", 2, 240), ("owl", 240, 240), ("vole", 0, 240)]
+
+
+def test_a_group_has_a_row_for_what_it_tellingly_lacks(build, tmp_path):
+    texts = {"x": "owl " * 30 + "bat", "y": "vole " * 31, "z": "owl"}
+    corpus = write_records(tmp_path / "c.jsonl", ({"text": t, "g": g} for g, t in texts.items()))
+    rows = build("keyness", corpus=corpus, by="g").read("keyness").filter(count=0)
+    assert rows.select("group", "w1", "reference_count").rows() == [
+        ("y", "owl", 31),
+        ("x", "vole", 31),
+    ]
+    assert rows["log_ratio"].to_list() == pytest.approx([log2(0.5 / 31 * 32 / 31)] * 2)

@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import patch
 
 import numpy as np
 import openpyxl
@@ -10,7 +11,7 @@ import pytest
 
 import charlm
 from charlm.errors import GateError, InputError
-from tests.support import build_flow
+from tests.support import FIXTURES, build_flow
 
 THIRTY = [
     a + b
@@ -147,3 +148,28 @@ def test_scores_have_a_row_for_each_name(build, model, tmp_path):
     assert run.manifest.metrics["unscored"] == 1
     nats = -scores["log10_prob"].sum() * np.log(10) / (6 + 6 + 4)
     assert run.manifest.metrics["nats_per_char"] == pytest.approx(nats)
+
+
+def test_draws_counts_the_names_that_were_really_tried(build, model):
+    metrics = build("generate_names", model=model, max_length=1).manifest.metrics
+    assert metrics["names"] <= metrics["draws"] < 1000
+
+
+def test_names_that_take_too_long_are_a_shortfall(build, model):
+    lengths = {"min_length": 100, "max_length": 100}
+    with patch("charlm.names.generation.PATIENCE", 20_000):
+        run = build(
+            "generate_names", model=model, count=20_000, unfiltered=True, ends_with="a", **lengths
+        )
+    assert run.manifest.metrics["shortfall_constraint"] == "effort"
+
+
+def test_never_repeat_with_one_seed_does_not_draw_the_old_names_again(build):
+    options = {"model": FIXTURES / "format-1/name_model/villages", "seed": 1, "count": 200}
+    draws = [
+        build("generate_names", never_repeat=True, temperature=2, **options).manifest.metrics[
+            "draws"
+        ]
+        for _ in range(6)
+    ]
+    assert draws[-1] < 2 * draws[0]

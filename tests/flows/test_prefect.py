@@ -1,12 +1,19 @@
 import json
+import os
+import subprocess
+import sys
 from datetime import UTC, datetime, timedelta
 
 import polars as pl
 import pytest
 import requests
+from prefect.settings import get_current_settings
 
 from flows import FLOWS
+from flows.frame import orchestration
+from tests.proxy import HANG_UP, proxy_to
 from tests.servers import prefect_server, wait_for
+from tests.sources.server import Answer, serving
 from tests.support import write_lines
 
 pytestmark = pytest.mark.xdist_group("prefect")
@@ -112,3 +119,86 @@ def test_a_schedule_follows_its_input_and_fails_on_a_missed_gate(server):
     assert failed_state["type"] == "FAILED"
     assert "tokens is 1" in failed_state["message"]
     assert len(list((dataset / "runs").iterdir())) == 2
+
+
+def test_one_deployment_can_be_deployed_by_name(server):
+    assert "successfully created" in server.cli("deploy", "-n", "ngram-counts/nightly").stdout
+
+
+def test_a_deployment_takes_several_sources_and_retries_a_download(server):
+    with serving() as site:
+        url = site.offer("/a.txt", *[Answer(status=503)] * 4, Answer(b"owls"))
+        start = f"deployments/{server.deployment('tokenize-corpus/default')}/create_flow_run"
+        corpus = [url, str(write_lines(server.folder / "b.txt", ["voles"]))]
+        state = finished(server, server.call(start, parameters={"corpus": corpus}))
+    assert state["type"] == "COMPLETED", state
+    vocabulary = pl.read_parquet(server.folder / "data/tokens/a-b/current/vocabulary/*.parquet")
+    assert vocabulary["token"].to_list() == ["owls", "voles"]
+
+
+def test_a_profile_names_the_server(server, command, tmp_path):
+    profile = ['active = "work"', "[profiles.work]", f'PREFECT_API_URL = "{server.api}"']
+    write_lines(tmp_path / "home/profiles.toml", profile)
+    env = os.environ | {"PREFECT_HOME": str(tmp_path / "home")}
+    command(
+        "keyness",
+        "--corpus",
+        write_lines(tmp_path / "c.txt", ["a"]),
+        "--reference",
+        "python-docs",
+        env=env,
+    )
+    assert "keyness-metrics" in {artifact["key"] for artifact in server.call("artifacts/filter")}
+
+
+@pytest.mark.parametrize("failing", ["artifacts", "everything", "all after the start"])
+def test_reporting_never_fails_a_job(server, command, tmp_path, out, failing):
+    def fault(request):
+        if failing == "artifacts":
+            return 500 if "artifacts" in request.path else None
+        return HANG_UP if failing == "everything" or (out / "tokens").exists() else None
+
+    with proxy_to(server.api.removesuffix("/api")) as proxy:
+        proxy.fault = fault
+        env = server.env | {
+            "PREFECT_API_URL": f"{proxy.address}/api",
+            "PREFECT_CLIENT_MAX_RETRIES": "0",
+        }
+        done = command("ngram_counts", "--corpus", write_lines(tmp_path / "c.txt", ["a"]), env=env)
+    assert "Published counts/c" in done.stdout
+    assert 1 <= len([line for line in done.stderr.splitlines() if "the server " in line]) <= 2
+
+
+CHAIN = """
+import polars, charlm
+from flows.ngram_model import ngram_model
+from flows.score_text import score_text
+model = ngram_model(corpus="c.txt")
+scores = score_text(model=model, corpus=["c.txt", "c.txt"])
+print(polars.read_parquet(scores["path"] + "/scores/*.parquet").height)
+try:
+    ngram_model(corpus=polars.DataFrame({"text": ["owls"]}))
+except charlm.InputError as error:
+    print(error)
+"""
+
+
+def test_a_flows_result_is_the_next_ones_model(server, tmp_path):
+    write_lines(tmp_path / "c.txt", ["owls hunt"])
+    line = [sys.executable, "-c", CHAIN]
+    done = subprocess.run(line, cwd=tmp_path, env=server.env, capture_output=True, text=True)
+    assert done.stdout.startswith("2\n--corpus: give an address, not a DataFrame"), done.stderr
+
+
+def test_the_command_waits_for_a_slow_temporary_server(monkeypatch):
+    waits = []
+    monkeypatch.setattr(orchestration, "_without_tracebacks", lambda: None)
+    monkeypatch.setattr(
+        orchestration,
+        "_flow",
+        lambda *_: (
+            lambda: waits.append(get_current_settings().server.ephemeral.startup_timeout_seconds)
+        ),
+    )
+    orchestration.run_orchestrated(None, None)
+    assert waits[0] >= 300

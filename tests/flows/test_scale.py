@@ -11,7 +11,7 @@ import pytest
 import s3fs
 
 from charlm.errors import InputError
-from charlm.store.dataset import find_run
+from charlm.store.finding import find_run
 from tests.servers import background, dask_scheduler, dask_worker, s3_server, wait_for
 from tests.support import build_flow, random_lines, write_lines
 

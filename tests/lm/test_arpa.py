@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import charlm
 from charlm.errors import InputError
-from tests.support import build_flow, random_lines
+from tests.support import assert_frequencies, build_flow, first_words, random_lines
 
 # A backoff model as SRILM prunes it: "a b c" stays, though "b c" is gone.
 HAND_MADE = r"""made by hand
@@ -72,13 +72,11 @@ def test_an_export_comes_back_as_the_same_model(train, build, tmp_path, options)
     assert again.generate(seed=1)["text"].to_list() == model.generate(seed=1)["text"].to_list()
 
 
-def test_a_backoff_model_scores_but_does_not_generate(tmp_path):
+def test_a_backoff_model_scores_as_worked_by_hand(tmp_path):
     model = imported(tmp_path, HAND_MADE.replace("\n", "\r\n"))
     by_hand = [-0.25 - 2 - 0.125 - 0.5, (-0.25 - 1) + (-0.125 - 1.25) - 0.5, -0.25 - 100 - 0.5]
     scores = model.score(["a b c", "b c", "zebra"])
     assert scores["log10_prob"].to_list() == pytest.approx(by_hand)
-    with pytest.raises(InputError, match="not generate"):
-        model.generate()
 
 
 @pytest.mark.parametrize(
@@ -141,3 +139,75 @@ def test_a_damaged_file_gives_a_model_or_our_own_error(tmp_path_factory, edits):
         assert ", line " in str(error)
     else:
         assert math.isfinite(model.score("a b c zebra")["log10_prob"][0])
+
+
+def kenlm_scores(folder, texts):
+    kenlm = pytest.importorskip("kenlm", reason="needs the `peers` dependency group")
+    return list(map(kenlm.Model(str(folder / "m.arpa")).score, texts))
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"ngram 1=5": "ngram 1=6", "-1.25\tc": "-1.25\tc\n-2\t<UNK>\t-0.5", "<s> a": "<UNK> a"},
+        {"ngram 1=5": "ngram 1=6", "-0.5\t</s>": "0\t</s>\t-0.25\n-0.5\t</s>"},
+        {"-2\ta b": "-20\ta b"},
+        {"-2\ta b": "-99\ta b", "-0.125\ta b c": "-120\ta b c"},
+    ],
+    ids=["capital unknown", "two ends", "low", "lowest"],
+)
+def test_files_from_other_tools_score_as_in_kenlm(tmp_path, changes):
+    text, texts = HAND_MADE.removeprefix("made by hand\n"), ["a b c", "zebra a", "c a b", "b"]
+    # KenLM has no room for the missing "b c" in so small a model.
+    for old, new in ({"2=2": "2=3", "\n\n\\3-": "\n-1\tb c\n\n\\3-"} | changes).items():
+        text = text.replace(old, new)
+    model = imported(tmp_path, text)
+    found = model.score(texts)["log10_prob"].to_list()
+    assert found == pytest.approx(kenlm_scores(tmp_path, texts), abs=1e-4)
+    assert "<UNK>" not in "".join(model.generate(count=2000, seed=0)["text"])
+
+
+KATZ = r"""\data\
+ngram 1=5
+ngram 2=2
+
+\1-grams:
+-99	<s>
+-1	</s>
+-0.30103	a
+-0.5228787	b
+-1	c	BACKOFF
+
+\2-grams:
+-2	c a
+-2	b c
+
+\end\
+"""
+
+
+@pytest.mark.parametrize("backoff", [1.98, 1000])
+@pytest.mark.parametrize("temperature", [1, 0.5])
+def test_a_katz_model_ranks_and_draws_by_its_probabilities(tmp_path, backoff, temperature):
+    model = imported(tmp_path, KATZ.replace("BACKOFF", str(math.log10(backoff))))
+    by_hand = {"a": 0.01, "b": 0.3 * backoff, "c": 0.1 * backoff, "</s>": 0.1 * backoff}
+    assert model.next_tokens("c", top=1) == [("b", pytest.approx(by_hand["b"]))]
+    weights = {word: p ** (1 / temperature) for word, p in by_hand.items()}
+    assert_frequencies(first_words(model, "c", temperature=temperature), weights)
+
+
+@pytest.mark.parametrize(
+    ("option", "content", "cause"),
+    [
+        (
+            "from_arpa",
+            b"mmap lm http://kheafield.com/code format version 5\n\0\xff",
+            "KenLM binary",
+        ),
+        ("vocabulary", b"PAR1\x15\x04\xff", "Parquet file"),
+    ],
+)
+def test_a_binary_file_is_named_for_what_it_is(build, tmp_path, option, content, cause):
+    (tmp_path / "file").write_bytes(content)
+    with pytest.raises(InputError, match=cause):
+        build("ngram_model", **{option: tmp_path / "file"})

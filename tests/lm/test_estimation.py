@@ -65,16 +65,31 @@ def test_stupid_backoff_equals_the_textbook(train, segment, order):
         assert prompt.split() + tokens == expected
 
 
-def test_a_limited_vocabulary_makes_other_words_unknown_before_counting(train, tmp_path):
+@pytest.mark.parametrize("prune", [[0], [0, 1], [3]])
+def test_a_limited_vocabulary_drops_the_ngrams_of_other_words(train, tmp_path, prune):
+    lines, words = [*random_lines(4, 200), "w0 <unk>"], ["w0", "w2", "w3", "w29", "unseen"]
+    listed = write_lines(tmp_path / "words.txt", words)
+    with small_parts(1500, 300):
+        _, model = train(lines, order=3, vocabulary=listed, prune=prune)
+    oracle = KneserNey(segments_of(lines), 3, prune, only=words)
+    assert set(model.vocabulary) == oracle.words
+    assert_scores_like(model, oracle, [*lines[:8], "unseen w0"])
+
+
+def test_train_unknown_makes_other_words_unknown_before_counting(train, tmp_path):
     lines = random_lines(4, 200)
     frequent = [word for word, _ in Counter(" ".join(lines).split()).most_common(4)]
     masked = [[w if w in frequent else "<unk>" for w in line.split()] for line in lines]
-    assert_scores_like(train(lines, order=3, max_vocabulary=4)[1], KneserNey(masked, 3), lines[:5])
+    assert_scores_like(
+        train(lines, order=3, max_vocabulary=4, train_unknown=True)[1],
+        KneserNey(masked, 3),
+        lines[:5],
+    )
 
     listed = write_lines(
         tmp_path / "words.txt", [f"{w.upper()}\tpronunciation" for w in [*frequent, "unseen"]]
     )
-    _, model = train(lines, order=3, vocabulary=listed, tokenizer="words")
+    _, model = train(lines, order=3, vocabulary=listed, tokenizer="words", train_unknown=True)
     assert_scores_like(model, KneserNey(masked, 3, listed=["unseen"]), [*lines[:5], "unseen w0"])
 
 
@@ -130,6 +145,17 @@ def test_brown_equals_kenlm(build, mirror):
     assert metrics["perplexity_without_oov"] == pytest.approx(266.235, abs=1e-3)
 
 
+def test_brown_with_a_limited_vocabulary_equals_kenlm(build, mirror):
+    """The figures are those of `lmplz -o 3 --limit_vocab_file` and `query`."""
+    run = build("ngram_model", **BROWN, order=3, max_vocabulary=5000)
+    metrics = run.manifest.metrics
+    assert (metrics["ngrams"], metrics["oov"]) == ([5_003, 220_748, 474_900], 11_278)
+    assert metrics["perplexity"] == pytest.approx(266.2865, abs=1e-3)
+    texts = ["xq zzv wkk jjq vvx", "the committee said it would meet on monday"]
+    gibberish, prose = charlm.load_model(run.path).score(texts)["perplexity"]
+    assert gibberish > 20 * prose
+
+
 def test_brown_equals_the_book(build, mirror, out):
     run = build("ngram_model", **BROWN, segment="none", smoothing="stupid-backoff", alpha=1)
     assert run.manifest.metrics["ngrams"] == [40_351, 402_143, 788_545, 934_776, 968_359]
@@ -139,7 +165,9 @@ def test_brown_equals_the_book(build, mirror, out):
         "the best place to": "live in 30 per cent to get happiness for yourself",
         "she was riding a": "horse and showing a dog are very similar your aids",
     }
-    generated = charlm.load_model("brown", out=out).generate(texts, 1, temperature=0, max_tokens=10)
+    generated = charlm.load_model("brown", out=out).generate(
+        [*texts], 1, temperature=0, max_tokens=10
+    )
     assert generated["text"].to_list() == [f"{prompt} {rest}" for prompt, rest in texts.items()]
 
 

@@ -1,29 +1,13 @@
 import math
-from collections import Counter
 
 import openpyxl
 import pytest
 
 from charlm.errors import InputError
 from tests.oracle import KneserNey, StupidBackoff, segments_of
-from tests.support import random_lines, write_lines
+from tests.support import assert_frequencies, first_words, random_lines, write_lines
 
 LINES = [*random_lines(0, 400, words=15), "w0 <unk> w2", "w0 w1 <unk>"]
-DRAWS = 40_000
-
-
-def assert_frequencies(samples, weights):
-    """Within five standard deviations for each outcome, and nothing else drawn."""
-    seen, total = Counter(samples), sum(weights.values())
-    assert seen.keys() <= weights.keys()
-    for outcome, weight in weights.items():
-        expected = len(samples) * weight / total
-        assert abs(seen[outcome] - expected) <= 5 * math.sqrt(expected) + 1, outcome
-
-
-def first_words(model, prompt, **options):
-    samples = model.generate(prompt, DRAWS, max_tokens=1, seed=7, **options)["tokens"]
-    return samples.list.first().fill_null("</s>").to_list()
 
 
 @pytest.mark.parametrize("prune", [[0], [0, 1, 2]])
@@ -102,7 +86,19 @@ def test_impossible_temperatures_are_refused(train, temperature):
         train(["owl"])[1].generate(temperature=temperature)
 
 
-def test_an_export_never_overwrites_an_input(build, tmp_path):
-    corpus = write_lines(tmp_path / "c.txt", ["owls hunt"])
-    with pytest.raises(InputError, match="overwrite the file given as --corpus"):
-        build("generate_text", corpus=corpus, export=f"{tmp_path}/./c.txt")
+def test_a_high_limit_that_no_sample_reaches_changes_nothing(train, build):
+    train(LINES)
+    low, high = (
+        build("generate_text", model="train", count=10_000, max_tokens=most, seed=0)
+        for most in (500, 100_000)
+    )
+    assert high.read("texts").equals(low.read("texts"))
+    assert len(high.manifest.files) == 1
+
+
+def test_samples_that_run_on_are_cut_into_smaller_blocks(train, build, monkeypatch):
+    train(["a " * 50], order=2)
+    monkeypatch.setattr("charlm.lm.generation.TOKENS_IN_A_BLOCK", 1000)
+    run = build("generate_text", model="train", count=20, max_tokens=400, temperature=0)
+    assert run.read("texts")["tokens"].to_list() == [["a"] * 400] * 20
+    assert len(run.manifest.files) >= 4

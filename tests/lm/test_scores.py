@@ -1,10 +1,15 @@
 import math
 
 import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import charlm
+from charlm.errors import InputError
 from charlm.lm.buckets import buckets, find_cuts
 from tests.support import random_lines, small_parts, write_lines, write_records
 
@@ -74,3 +79,40 @@ def test_stupid_backoff_does_not_call_its_scores_probabilities(train, build, tmp
     run = build("score_text", model="train", corpus=write_lines(tmp_path / "t.txt", ["a b"]))
     assert run.read("scores").select("log10_score", "pseudo_perplexity").rows() == [(0, 1)]
     assert "perplexity" not in run.manifest.metrics
+
+
+def test_an_empty_text_has_no_score(train):
+    assert train(["a b"])[1].score(["", None]).drop("text").rows() == [(0, 0, None, None)] * 2
+
+
+@pytest.mark.parametrize("tokenizer", ["words", "whitespace", "ascii", "chars"])
+def test_special_words_in_a_context_are_those_words(train, tokenizer):
+    _, model = train(["a b", "b a b"], tokenizer=tokenizer)
+    assert model.probability("a", "<s>") == model.probability("a", "")
+    assert model.next_tokens("<s> a") == model.next_tokens("a")
+    assert model.probability("b", "a <unk>") == model.probability("b", "a z")
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        pl.DataFrame({"text": ["a"]}),
+        pd.DataFrame({"text": ["a"]}),
+        [{"text": "a"}],
+        {"a": 1},
+        [1.5],
+    ],
+)
+def test_what_is_no_text_is_refused(train, texts):
+    for call in (charlm.count_ngrams, train(["a"])[1].score, charlm.fit_names):
+        with pytest.raises(InputError, match="Give"):
+            call(texts)
+
+
+def test_columns_of_any_library_are_texts():
+    for column in (
+        pd.Series(["a", None]),
+        pd.Series(["a", None], dtype="string"),
+        pa.array(["a", None]),
+    ):
+        assert charlm.count_ngrams(column, 1)[1].rows() == [("a", 1)]

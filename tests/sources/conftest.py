@@ -21,10 +21,8 @@ class Result:
 
 
 @pytest.fixture(autouse=True)
-def cache(tmp_path_factory, monkeypatch):
-    folder = tmp_path_factory.mktemp("cache")
-    monkeypatch.setenv("CHARLM_CACHE", str(folder))
-    return folder
+def own_cache(cache):
+    pass
 
 
 @pytest.fixture(scope="session")
@@ -64,11 +62,3 @@ def either_parser(request, monkeypatch):
             __import__(f"charlm.sources.{module}")
         for module in ("blocks", "plain", "unwrap", "jsonl", "delimited"):
             monkeypatch.setattr(f"charlm.sources.{module}.SMALL_BYTES", 1)
-
-
-@pytest.fixture
-def server():
-    from tests.sources.server import serving
-
-    with serving() as running:
-        yield running

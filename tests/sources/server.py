@@ -3,7 +3,7 @@
 import socket
 import threading
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
@@ -22,6 +22,12 @@ class Handler(BaseHTTPRequestHandler):
         answer = queue.pop(0) if len(queue) > 1 else queue[0]
         if self.headers.get("If-None-Match", 0) == answer.headers.get("ETag"):
             answer = Answer(status=304)
+        start = int(self.headers.get("Range", "bytes=0-")[6:-1])
+        if start and self.headers.get("If-Range") == answer.headers.get("ETag", 0):
+            span = {"Content-Range": f"bytes {start}-{len(answer.body) - 1}/{len(answer.body)}"}
+            answer = replace(
+                answer, body=answer.body[start:], status=206, headers=answer.headers | span
+            )
         self.server.seen.append((self.path, answer.status, self.headers))
         self.send_response(answer.status)
         for name, value in {"Content-Length": len(answer.body), **answer.headers}.items():

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from charlm.errors import InputError
+from charlm.errors import InputError, UnavailableError
 from charlm.sources import catalogue, download, fetch_builtin
 from charlm.sources.corpora import untag
 from tests.sources.server import Answer, closed_port
@@ -66,7 +66,7 @@ def pin(monkeypatch):
 
 
 def test_offline_it_says_where_to_put_the_file(pin, cache):
-    with pytest.raises(InputError, match=f"{cache / 'brown.zip'}.*CHARLM_MIRROR"):
+    with pytest.raises(UnavailableError, match=f"{cache / 'brown.zip'}.*CHARLM_MIRROR"):
         fetch_builtin("brown.zip")
     (cache / "brown.zip").write_text("real")
     assert fetch_builtin("brown.zip") == cache / "brown.zip"

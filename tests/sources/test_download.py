@@ -1,14 +1,16 @@
 import gzip
 import hashlib
 import logging
+import re
 import traceback
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from types import SimpleNamespace
 
 import pytest
+import requests
 
-from charlm.errors import InputError
+from charlm.errors import InputError, UnavailableError
 from charlm.sources import TextOptions, download, read, resolve
 from tests.sources.server import Answer, closed_port
 
@@ -33,7 +35,8 @@ def test_a_redirect_to_a_gzip_file_without_a_suffix(load, server):
     server.offer("/blob", Answer(PACKED))
     url = server.offer("/data/brown", Answer(status=302, headers={"Location": "/blob"}))
     assert load(url).columns("source", "text") == [("brown", text) for text in TEXTS]
-    assert (resolve(url).name, resolve(url).address) == ("brown", url)
+    assert resolve(url).name == "brown"
+    assert re.fullmatch(r"http://127[.\d:]+/\*{3}\w{12}/brown", resolve(url).address)
 
 
 @pytest.mark.parametrize(
@@ -70,7 +73,7 @@ def test_a_stall_is_retried(load, server, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("answer", "message", "requests"),
+    ("answer", "message", "attempts"),
     [
         (Answer(BODY, cut_at=4), "broke off", 4),
         (Answer(status=503), "503", 4),
@@ -81,10 +84,11 @@ def test_a_stall_is_retried(load, server, monkeypatch):
         (Answer(b"other"), "checksum", 1),
     ],
 )
-def test_a_failure_is_never_cached(server, cache, answer, message, requests):
-    with pytest.raises(InputError, match=message):
+def test_a_failure_is_never_cached(server, cache, answer, message, attempts):
+    passing = answer.cut_at or answer.status in (429, 503)
+    with pytest.raises(UnavailableError if passing else InputError, match=message):
         resolve(server.offer("/a", answer), sha256=checksum(BODY))
-    assert len(server.seen) == requests
+    assert len(server.seen) == attempts
     assert not [file for file in cache.rglob("*") if file.is_file() and file.stat().st_size]
 
 
@@ -147,10 +151,60 @@ def test_secrets_reach_the_server_and_nothing_else(load, server, cache, caplog):
             secret_url.replace(f":{server.server_port}/", f":{port}/"),
             secret_url.replace("me:SECRET", "me:SECRET/"),
         ):
-            with pytest.raises(InputError) as caught:
+            with pytest.raises((InputError, UnavailableError)) as caught:
                 resolve(bad)
             assert caught.value.__context__ is None
             written += traceback.format_exception(caught.value)
     for file in cache.rglob("*"):
         written += [str(file.relative_to(cache)), file.read_text() if file.is_file() else ""]
     assert "SECRET" not in "".join(written) + caplog.text
+
+
+LONG = b"".join(b"owl %d\n" % number for number in range(400_000))
+
+
+def test_a_broken_download_resumes_also_in_a_later_job(load, server):
+    tagged = {"ETag": '"1"'}
+    url = server.offer("/a", Answer(LONG, headers=tagged, cut_at=300_000), Answer(status=503))
+    with pytest.raises(UnavailableError):
+        resolve(url)
+    server.offer("/a", Answer(LONG, headers=tagged, cut_at=300_000))
+    assert resolve(url).files[0].content_hash == checksum(LONG)
+    assert server.statuses.count(200) == 1
+    assert server.statuses.count(206) > download.ATTEMPTS
+
+
+@pytest.mark.parametrize("etags", [('"1"', '"2"'), ('W/"1"', 'W/"1"')])
+def test_two_versions_are_never_joined(server, etags):
+    old = Answer(LONG, headers={"ETag": etags[0]}, cut_at=300_000)
+    url = server.offer("/a", old, Answer(LONG.upper(), headers={"ETag": etags[1]}))
+    assert resolve(url).files[0].content_hash == checksum(LONG.upper())
+
+
+def test_a_server_that_is_down_is_no_bad_input(server, command):
+    assert (
+        "503"
+        in command(
+            "ngram_counts", "--corpus", server.offer("/a", Answer(status=503)), status=1
+        ).stderr
+    )
+
+
+@pytest.mark.parametrize(
+    ("variable", "value", "cause"),
+    [
+        ("REQUESTS_CA_BUNDLE", "/no/such.pem", "CA bundle"),
+        ("https_proxy", "socks5://127.0.0.1:{}", "SOCKS proxy"),
+    ],
+)
+def test_a_wrong_setting_is_named(monkeypatch, variable, value, cause):
+    monkeypatch.setattr("requests.adapters.SOCKSProxyManager", without_socks)
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    with closed_port() as port, pytest.raises(InputError, match=cause):
+        monkeypatch.setenv(variable, value.format(port))
+        resolve(f"https://127.0.0.1:{port}/a.txt")
+
+
+def without_socks(*arguments, **settings):
+    raise requests.exceptions.InvalidSchema("Missing dependencies for SOCKS support.")

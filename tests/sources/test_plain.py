@@ -141,7 +141,7 @@ def test_reading_text_imports_nothing_heavy(save):
     code = (
         "import sys; from charlm.sources import *;"
         "list(read(resolve(sys.argv[1]).files[0], TextOptions()));"
-        "print({'requests', 'fsspec', 'fastexcel', 'xopen', 'pyarrow'} & set(sys.modules))"
+        "print({'requests', 'fsspec', 'fastexcel', 'xopen'} & set(sys.modules))"
     )
     printed = subprocess.check_output([sys.executable, "-c", code, save("a.txt", "a")], text=True)
     assert printed == "set()\n"

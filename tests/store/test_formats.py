@@ -7,11 +7,12 @@ from pathlib import Path
 import pytest
 
 import charlm
-from charlm.job import Job, JobOptions
+from charlm.job import Job
+from charlm.job_options import JobOptions
 from charlm.ngram.counts import write_counts
 from charlm.ngram.options import CountOptions
 from charlm.recipe import Recipe
-from charlm.store.dataset import find_run
+from charlm.store.finding import find_run
 from charlm.store.run import FORMAT_VERSION
 from flows import FLOWS
 from tests.support import rows_by_table

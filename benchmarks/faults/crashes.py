@@ -1,10 +1,9 @@
-"""Kills at random moments, a full disk, and writers racing a reader. Any damage is an error."""
+"""Kills at random moments, a full disk, and writers racing a reader."""
 
 import json
 import random
 import shutil
 import subprocess
-import tempfile
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -14,7 +13,7 @@ from pathlib import Path
 
 import polars as pl
 
-from benchmarks.harness import flow, row, table
+from benchmarks.harness import flow
 from charlm.store.run import Run
 from tests.support import random_lines, write_lines
 
@@ -178,22 +177,3 @@ def race(folder, rounds):
     whole_runs(out)
     assert_no_litter(out)
     return reads
-
-
-def main():
-    table("Faults", "Fault", "Trials", "Damage")
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name).resolve()
-        levels = [0, 4096, 16_384, 100_000, 1_000_000, 2_500_000, 5_000_000, 7_000_000]
-        full_disks(folder, levels)
-        row("A full disk", f"{len(levels)} amounts of free space", "none")
-        row("Four writers and a reader", f"20 runs, {race(folder, 5)} reads", "none")
-
-        def hundred(seed):
-            return kills(
-                folder / str(seed), 100, lambda corpus: text_jobs(corpus) + other_jobs(), seed
-            )
-
-        with ThreadPoolExecutor(2) as pool:
-            outcomes = sum(pool.map(hundred, range(2)), Counter())
-        row("`kill -9`", ", ".join(f"{count} {when}" for when, count in outcomes.items()), "none")

@@ -1,0 +1,63 @@
+"""What a draft's writers wrote, from which its manifest is made.
+
+A listing would not do: it shows what is left of a draft, and not whether that is all of it.
+"""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from charlm.store.flushing import flush_closed_file
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Receipt:
+    size: int
+    rows: int | None = None
+    """Of a table's file."""
+
+
+Receipts = dict[str, Receipt]
+"""By the file's path in its run."""
+
+FLUSHING_THREADS = 4
+
+written: ContextVar[Receipts] = ContextVar("written")
+_flush_later: ContextVar[Callable[[Path], None]] = ContextVar("flush_later")
+
+
+def record(name: str, receipt: Receipt, unflushed: Path | None = None) -> None:
+    written.get()[name] = receipt
+    if unflushed:
+        _flush_later.get()(unflushed)
+
+
+@contextmanager
+def collecting() -> Iterator[Receipts]:
+    """The files are flushed beside the work, so that no core waits, and all by the block's end."""
+    receipts: Receipts = {}
+    flushes: list[Future[None]] = []
+    pool = ThreadPoolExecutor(FLUSHING_THREADS)
+    earlier = written.set(receipts)
+    flushing = _flush_later.set(lambda path: flushes.append(pool.submit(flush_closed_file, path)))
+    try:
+        yield receipts
+        for flush in flushes:
+            flush.result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+        _flush_later.reset(flushing)
+        written.reset(earlier)
+
+
+def with_receipts(task: Callable[[Item], Result], item: Item) -> tuple[Result, Receipts]:
+    """For a task in another process, whose receipts must travel with its result."""
+    with collecting() as receipts:
+        return task(item), receipts
