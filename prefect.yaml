@@ -2,7 +2,7 @@
 name: charlm
 
 build:
-  - flows.frame.deploying.working_folder:
+  - charlm.frame.deploying.working_folder:
       id: here
 
 # charlm is installed where the worker runs, so there is no code to fetch.
@@ -19,22 +19,22 @@ definitions:
     collision_strategy: ENQUEUE
 
 deployments:
-  - {name: default, entrypoint: "flows.tokenize_corpus:tokenize_corpus", work_pool: *pool}
-  - {name: default, entrypoint: "flows.ngram_counts:ngram_counts", work_pool: *pool}
-  - {name: default, entrypoint: "flows.ngram_model:ngram_model", work_pool: *pool}
-  - {name: default, entrypoint: "flows.score_text:score_text", work_pool: *pool}
-  - {name: default, entrypoint: "flows.generate_text:generate_text", work_pool: *pool}
-  - {name: default, entrypoint: "flows.name_sequences:name_sequences", work_pool: *pool}
-  - {name: default, entrypoint: "flows.train_names:train_names", work_pool: *pool}
-  - {name: default, entrypoint: "flows.generate_names:generate_names", work_pool: *pool}
-  - {name: default, entrypoint: "flows.score_names:score_names", work_pool: *pool}
-  - {name: default, entrypoint: "flows.collocations:collocations", work_pool: *pool}
-  - {name: default, entrypoint: "flows.keyness:keyness", work_pool: *pool}
-  - {name: default, entrypoint: "flows.report:report", work_pool: *pool}
+  - {name: default, entrypoint: "charlm.flows.tokenize_corpus:tokenize_corpus", work_pool: *pool}
+  - {name: default, entrypoint: "charlm.flows.ngram_counts:ngram_counts", work_pool: *pool}
+  - {name: default, entrypoint: "charlm.flows.ngram_model:ngram_model", work_pool: *pool}
+  - {name: default, entrypoint: "charlm.flows.score_text:score_text", work_pool: *pool}
+  - {name: default, entrypoint: "charlm.flows.generate_text:generate_text", work_pool: *pool}
+  - {name: default, entrypoint: "charlm.flows.name_sequences:name_sequences", work_pool: *pool}
+  - {name: default, entrypoint: "charlm.flows.train_names:train_names", work_pool: *pool}
+  - {name: default, entrypoint: "charlm.flows.generate_names:generate_names", work_pool: *pool}
+  - {name: default, entrypoint: "charlm.flows.score_names:score_names", work_pool: *pool}
+  - {name: default, entrypoint: "charlm.flows.collocations:collocations", work_pool: *pool}
+  - {name: default, entrypoint: "charlm.flows.keyness:keyness", work_pool: *pool}
+  - {name: default, entrypoint: "charlm.flows.report:report", work_pool: *pool}
 
   # Examples. Set their parameters, then `active: true`, and deploy again.
   - name: nightly
-    entrypoint: "flows.ngram_counts:ngram_counts"
+    entrypoint: "charlm.flows.ngram_counts:ngram_counts"
     work_pool: *pool
     concurrency_limit: *one_at_a_time
     schedules:
@@ -44,7 +44,7 @@ deployments:
       keep: 7
       expect: ["tokens>=1000", "new_documents>0"]
   - name: nightly
-    entrypoint: "flows.score_text:score_text"
+    entrypoint: "charlm.flows.score_text:score_text"
     work_pool: *pool
     concurrency_limit: *one_at_a_time
     schedules:
@@ -55,7 +55,7 @@ deployments:
       keep: 7
       expect: ["perplexity<2000"]
   - name: nightly
-    entrypoint: "flows.generate_names:generate_names"
+    entrypoint: "charlm.flows.generate_names:generate_names"
     work_pool: *pool
     concurrency_limit: *one_at_a_time
     schedules:

@@ -18,8 +18,8 @@ import polars as pl
 import charlm
 from benchmarks.harness import OUT, RUNS, WORK, flow, measure, peer, row, side_by_side, table
 from charlm.names.alphabet import Alphabet, fold
-from charlm.names.characters import kneser_ney
-from charlm.names.cities import city_names
+from charlm.names.lists.cities import city_names
+from charlm.names.models.kneser_ney import kneser_ney
 
 LISTS = ("pokemon", "germany", "us", "first")
 COUNTRIES = ("FR", "GB", "IT", "JP", "RU", "BR")

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from charlm.lm.api import load_model as load_model
     from charlm.names.api import fit_names as fit_names
     from charlm.names.api import load_name_model as load_name_model
-    from charlm.ngram.api import count_ngrams as count_ngrams
+    from charlm.phrases.api import count_ngrams as count_ngrams
     from charlm.store.finding import scan as scan
 
 __version__ = "0.2.0"
@@ -16,7 +16,7 @@ __version__ = "0.2.0"
 # Imported on first use, so that no flow pays for another's libraries.
 _HOMES = {
     "InputError": "charlm.errors",
-    "count_ngrams": "charlm.ngram.api",
+    "count_ngrams": "charlm.phrases.api",
     "fit_names": "charlm.names.api",
     "load_model": "charlm.lm.api",
     "load_name_model": "charlm.names.api",

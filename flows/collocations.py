@@ -2,14 +2,14 @@
 
 from functools import partial
 
-import flows.tokenize_corpus
-from charlm.analysis.collocations import CollocationOptions, write_collocations
-from charlm.job import Job
-from charlm.job_options import JobOptions
-from charlm.recipe import Recipe
+from charlm.flows import tokenize_corpus
+from charlm.frame import define
+from charlm.jobs.job import Job
+from charlm.jobs.options import JobOptions
+from charlm.jobs.recipe import Recipe
+from charlm.phrases.collocations import CollocationOptions, write_collocations
 from charlm.store.run import Run
 from charlm.tokens.options import CorpusOptions
-from flows.frame import define
 
 
 class Options(CollocationOptions, CorpusOptions, JobOptions):
@@ -17,14 +17,14 @@ class Options(CollocationOptions, CorpusOptions, JobOptions):
 
 
 def build(job: Job, options: Options) -> Run:
-    tokens = flows.tokenize_corpus.build(job.upstream(), options)
+    tokens = tokenize_corpus.build(job.upstream(), options)
     scoring = CollocationOptions.within(options)
     recipe = Recipe.of("collocations", scoring, tokens=tokens)
     return job.produce(recipe, partial(write_collocations, tokens, scoring, job.workers))
 
 
 def forecast(job: Job, options: Options) -> int:
-    return flows.tokenize_corpus.size_of(job, options).counting_bytes(copies=1)
+    return tokenize_corpus.size_of(job, options).counting_bytes(copies=1)
 
 
 collocations = define("collocations", Options, build, forecast)

@@ -6,21 +6,21 @@ from typing import Annotated, Self
 import polars as pl
 from pydantic import Field, model_validator
 
-import flows.train_names
 from charlm.errors import InputError
-from charlm.job import Job
-from charlm.job_options import JobOptions
-from charlm.names.ledger import open_ledger
-from charlm.names.lists import fetch_list, read_list
+from charlm.flows import train_names
+from charlm.frame import define
+from charlm.jobs.export import ExportPath, export
+from charlm.jobs.job import Job
+from charlm.jobs.options import JobOptions
+from charlm.jobs.recipe import Recipe
+from charlm.names.generate.ledger import open_ledger
+from charlm.names.lists.reading import fetch_list, read_list
 from charlm.names.options import MODEL_HELP, DrawOptions, EpochOptions, RowOptions, SequenceOptions
 from charlm.names.write import write_names
 from charlm.options import flag
-from charlm.recipe import Recipe
 from charlm.sources import Source
 from charlm.store.draft import Draft, Outcome
-from charlm.store.export import ExportPath, export
 from charlm.store.run import Run
-from flows.frame import define
 
 
 class Options(DrawOptions, SequenceOptions, EpochOptions, JobOptions):
@@ -75,8 +75,8 @@ def _model(job: Job, options: Options) -> Run:
     if options.model:
         return job.open("name_model", options.model)
     # The seed is that of the draws: a new one must not train a new model.
-    training = flows.train_names.Options.within(options.model_copy(update={"seed": 0}))
-    return flows.train_names.build(job.upstream(), training)
+    training = train_names.Options.within(options.model_copy(update={"seed": 0}))
+    return train_names.build(job.upstream(), training)
 
 
 def _names_in(source: Source, reading: RowOptions) -> pl.Series:

@@ -6,18 +6,18 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-import flows.ngram_model
-from charlm.job import Job
-from charlm.job_options import JobOptions
+from charlm.flows import ngram_model
+from charlm.frame import define
+from charlm.jobs.export import ExportPath, export
+from charlm.jobs.job import Job
+from charlm.jobs.options import JobOptions
+from charlm.jobs.recipe import Recipe
+from charlm.lm.generate.write import write_texts
+from charlm.lm.model.contexts import listed_prompts
+from charlm.lm.model.stored import StoredModel
 from charlm.lm.options import MODEL_HELP, DrawOptions, ModelOptions
-from charlm.lm.prompts import listed_prompts
-from charlm.lm.stored import StoredModel
-from charlm.lm.texts import write_texts
-from charlm.recipe import Recipe
-from charlm.store.export import ExportPath, export
 from charlm.store.run import Run
 from charlm.tokens.options import CorpusOptions
-from flows.frame import define
 
 
 class Options(DrawOptions, ModelOptions, CorpusOptions, JobOptions):
@@ -45,7 +45,7 @@ def build(job: Job, options: Options) -> Run:
     if options.model:
         model = job.open("model", options.model)
     else:
-        model = flows.ngram_model.build(job.upstream(), flows.ngram_model.Options.within(options))
+        model = ngram_model.build(job.upstream(), ngram_model.Options.within(options))
     seed = secrets.randbits(32) if options.seed is None else options.seed
     drawing = DrawOptions.within(options).model_copy(update={"seed": seed})
     recipe = Recipe.of(
@@ -61,8 +61,8 @@ def build(job: Job, options: Options) -> Run:
 
 
 def forecast(job: Job, options: Options) -> int:
-    estimating = flows.ngram_model.Options.within(options)
-    return flows.ngram_model.forecast(job, estimating, will_query=True)
+    estimating = ngram_model.Options.within(options)
+    return ngram_model.forecast(job, estimating, will_query=True)
 
 
 generate_text = define("generate_text", Options, build, forecast)

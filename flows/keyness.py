@@ -5,16 +5,16 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-import flows.tokenize_corpus
-from charlm.analysis.keyness import KeynessOptions, write_keyness
-from charlm.job import Job
-from charlm.job_options import JobOptions
-from charlm.ngram.groups import blaming_the_period, carrying
+from charlm.flows import tokenize_corpus
+from charlm.frame import define
+from charlm.jobs.job import Job
+from charlm.jobs.options import JobOptions
+from charlm.jobs.recipe import Recipe
 from charlm.options import Addresses
-from charlm.recipe import Recipe
+from charlm.phrases.groups import blaming_the_period, carrying
+from charlm.phrases.keyness import KeynessOptions, write_keyness
 from charlm.store.run import Run
 from charlm.tokens.options import CorpusOptions
-from flows.frame import define
 
 
 class Options(KeynessOptions, CorpusOptions, JobOptions):
@@ -32,7 +32,7 @@ class Options(KeynessOptions, CorpusOptions, JobOptions):
 def build(job: Job, options: Options) -> Run:
     with blaming_the_period(options.by):
         runs = {
-            role: flows.tokenize_corpus.build(job.upstream(), corpus)
+            role: tokenize_corpus.build(job.upstream(), corpus)
             for role, corpus in _corpora(options).items()
         }
     scoring = KeynessOptions.within(options)
@@ -41,7 +41,7 @@ def build(job: Job, options: Options) -> Run:
 
 
 def forecast(job: Job, options: Options) -> int:
-    sizes = (flows.tokenize_corpus.size_of(job, corpus) for corpus in _corpora(options).values())
+    sizes = (tokenize_corpus.size_of(job, corpus) for corpus in _corpora(options).values())
     return sum(size.counting_bytes(copies=2) for size in sizes)
 
 

@@ -5,19 +5,19 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-import flows.tokenize_corpus
-from charlm.job import Job
-from charlm.job_options import JobOptions
-from charlm.lm.arpa_import import write_imported
-from charlm.lm.lexicon import listed_words
+from charlm.flows import tokenize_corpus
+from charlm.frame import define
+from charlm.jobs.job import Job
+from charlm.jobs.options import JobOptions
+from charlm.jobs.recipe import Recipe
+from charlm.lm.arpa.importing import write_imported
+from charlm.lm.estimate.write import write_model
+from charlm.lm.model.lexicon import listed_words
+from charlm.lm.model.stored import model_bytes
 from charlm.lm.options import ImportOptions, ModelOptions
-from charlm.lm.stored import model_bytes
-from charlm.lm.training import write_model
-from charlm.recipe import Recipe
 from charlm.store.run import Run
 from charlm.text.options import Tokenizer
 from charlm.tokens.options import CorpusChoice, CorpusOptions
-from flows.frame import define
 
 
 class Options(ModelOptions, ImportOptions, CorpusOptions, JobOptions):
@@ -57,7 +57,7 @@ def build(job: Job, options: Options) -> Run:
 
     listed = job.fetch(options.vocabulary) if options.vocabulary else None
     words = listed_words(listed, options) if listed else None
-    tokens = flows.tokenize_corpus.build(job.upstream(), CorpusOptions.within(options))
+    tokens = tokenize_corpus.build(job.upstream(), CorpusOptions.within(options))
     modelling = ModelOptions.within(options)
     write = partial(write_model, tokens, modelling, words, job.workers)
     return job.produce(Recipe.of("model", modelling, tokens=tokens, vocabulary=listed), write)
@@ -66,7 +66,7 @@ def build(job: Job, options: Options) -> Run:
 def forecast(job: Job, options: Options, will_query: bool = False) -> int:
     if options.from_arpa:
         return 0  # The file's header tells all that an import needs.
-    size = flows.tokenize_corpus.size_of(job, CorpusOptions.within(options))
+    size = tokenize_corpus.size_of(job, CorpusOptions.within(options))
     needed = size.counting_bytes(copies=2)
     if will_query or options.holdout or options.arpa:
         # At the most, each token begins a new n-gram of every order above the first.

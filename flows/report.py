@@ -2,13 +2,13 @@
 
 from functools import partial
 
-from charlm.job import Job
-from charlm.job_options import JobOptions
-from charlm.recipe import Recipe
+from charlm.frame import define
+from charlm.jobs.job import Job
+from charlm.jobs.options import JobOptions
+from charlm.jobs.recipe import Recipe
 from charlm.report.inventory import take_inventory
 from charlm.report.page import write_report
 from charlm.store.run import Run
-from flows.frame import define
 
 
 class Options(JobOptions):

@@ -5,15 +5,15 @@ from typing import Annotated
 
 from pydantic import Field
 
-from charlm.job import Job
-from charlm.job_options import JobOptions
-from charlm.names.lists import fetch_lists
+from charlm.frame import define
+from charlm.jobs.job import Job
+from charlm.jobs.options import JobOptions
+from charlm.jobs.recipe import Recipe
+from charlm.names.lists.reading import fetch_lists
 from charlm.names.options import MODEL_HELP, NAMES_HELP, RowOptions
 from charlm.names.write import write_scores
 from charlm.options import Addresses
-from charlm.recipe import Recipe
 from charlm.store.run import Run
-from flows.frame import define
 
 
 class Options(RowOptions, JobOptions):

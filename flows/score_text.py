@@ -5,17 +5,17 @@ from typing import Annotated
 
 from pydantic import Field
 
-from charlm.job import Job
-from charlm.job_options import JobOptions
+from charlm.frame import define
+from charlm.jobs.job import Job
+from charlm.jobs.options import JobOptions
+from charlm.jobs.recipe import Recipe
+from charlm.lm.model.stored import StoredModel
 from charlm.lm.options import MODEL_HELP
-from charlm.lm.scores import scoring_bytes, write_scores
-from charlm.lm.stored import StoredModel
+from charlm.lm.score.write import scoring_bytes, write_scores
 from charlm.options import Addresses
-from charlm.recipe import Recipe
 from charlm.sources import Source, TextOptions
 from charlm.store.run import Run
 from charlm.tokens.options import CORPUS_HELP, CorpusOptions
-from flows.frame import define
 
 
 class ScoreOptions(TextOptions):

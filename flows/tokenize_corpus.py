@@ -1,8 +1,9 @@
 """A corpus -> `documents`, `segments` and `vocabulary`."""
 
-from charlm.job import Job
-from charlm.job_options import JobOptions
-from charlm.recipe import Recipe
+from charlm.frame import define
+from charlm.jobs.job import Job
+from charlm.jobs.options import JobOptions
+from charlm.jobs.recipe import Recipe
 from charlm.sources import Source
 from charlm.store.draft import Draft, Outcome
 from charlm.store.run import Run
@@ -10,7 +11,6 @@ from charlm.tokens.options import CorpusOptions
 from charlm.tokens.size import CorpusSize
 from charlm.tokens.stored import Tokens
 from charlm.tokens.write import write_tokens
-from flows.frame import define
 
 
 class Options(CorpusOptions, JobOptions):

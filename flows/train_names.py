@@ -2,14 +2,14 @@
 
 from functools import partial
 
-import flows.name_sequences
-from charlm.job import Job
-from charlm.job_options import JobOptions
+from charlm.flows import name_sequences
+from charlm.frame import define
+from charlm.jobs.job import Job
+from charlm.jobs.options import JobOptions
+from charlm.jobs.recipe import Recipe
 from charlm.names.options import SequenceOptions, TrainOptions
 from charlm.names.write import write_model
-from charlm.recipe import Recipe
 from charlm.store.run import Run
-from flows.frame import define
 
 
 class Options(SequenceOptions, TrainOptions, JobOptions):
@@ -17,7 +17,7 @@ class Options(SequenceOptions, TrainOptions, JobOptions):
 
 
 def build(job: Job, options: Options) -> Run:
-    sequences = flows.name_sequences.build(job.upstream(), options)
+    sequences = name_sequences.build(job.upstream(), options)
     training = TrainOptions.within(options)
     recipe = Recipe.of("name_model", training, sequences=sequences)
     return job.produce(recipe, partial(write_model, sequences, training, job.workers))

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from charlm.sources.catalogue import FILES
-from charlm.sources.local import cache_folder
+from charlm.sources.locate.catalogue import FILES
+from charlm.sources.locate.local import cache_folder
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")

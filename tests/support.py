@@ -8,7 +8,7 @@ from itertools import accumulate
 from pathlib import Path
 from unittest.mock import patch
 
-from flows.frame.definition import Definition
+from charlm.frame.definition import Definition
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -52,9 +52,9 @@ def small_parts(shard_bytes=300, range_rows=40):
     with (
         patch("charlm.tokens.pieces.PIECE_BYTES", shard_bytes),
         patch("charlm.tokens.pieces.LARGEST_LOAD_BYTES", shard_bytes),
-        patch("charlm.tokens.reuse.LARGEST_JOINED_TOKENS", 1),
+        patch("charlm.tokens.sharding.LARGEST_JOINED_TOKENS", 1),
         patch("charlm.ngram.shuffle.ideal_range_rows", lambda tokens: range_rows),
-        patch("charlm.ngram.tally.UNIGRAMS_IN_A_FILE", 5),
+        patch("charlm.phrases.tally.UNIGRAMS_IN_A_FILE", 5),
     ):
         yield
 

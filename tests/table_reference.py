@@ -4,20 +4,19 @@ from dataclasses import replace
 
 import polars as pl
 
-from charlm.analysis import tables as analysis
 from charlm.lm import tables as lm
 from charlm.names import tables as names
-from charlm.ngram import tables as ngram
+from charlm.phrases import tables as phrases
 from charlm.tokens import tables as tokens
 
 KINDS = {
     "tokens": ("tokenize_corpus", [tokens.DOCUMENTS, tokens.SEGMENTS, tokens.VOCABULARY]),
-    "counts": ("ngram_counts", [replace(ngram.ngrams(1), name="ngrams_N")]),
+    "counts": ("ngram_counts", [replace(phrases.ngrams(1), name="ngrams_N")]),
     "model": ("ngram_model", [replace(lm.model_order(1), name="order_N")]),
     "scores": ("score_text", [lm.SCORES]),
     "texts": ("generate_text", [lm.TEXTS]),
-    "collocations": ("collocations", [analysis.COLLOCATIONS]),
-    "keyness": ("keyness", [analysis.keyness(1)]),
+    "collocations": ("collocations", [phrases.COLLOCATIONS]),
+    "keyness": ("keyness", [phrases.keyness(1)]),
     "name_sequences": ("name_sequences", [names.LIST, names.REJECTED, names.SEQUENCES]),
     "name_model": ("train_names", [names.HISTORY, names.KNOWN]),
     "names": ("generate_names", [names.GENERATED]),

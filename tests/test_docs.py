@@ -8,8 +8,8 @@ from pathlib import Path
 import duckdb
 import pytest
 
+from charlm.frame.catalogue import FLOWS
 from charlm.options import flag
-from flows import FLOWS
 from tests import table_reference
 from tests.servers import BIN
 

@@ -7,8 +7,8 @@ from unittest.mock import patch
 import polars as pl
 import pytest
 
-from charlm import memory
 from charlm.errors import InputError
+from charlm.runtime import memory
 from charlm.sources import resolve
 from charlm.tokens.options import CorpusOptions
 from charlm.tokens.size import CorpusSize
@@ -88,7 +88,7 @@ def test_the_budget_that_a_refusal_names_works(build, tmp_path, flow, options, b
         patch("charlm.tokens.pieces.BYTES_PER_FILE", bytes_per_file),
         patch("charlm.tokens.size.BYTES_PER_FILE", bytes_per_file),
         patch("charlm.tokens.stored.BYTES_PER_WORD", 2_000_000),
-        patch("charlm.lm.stored.BYTES_PER_NGRAM", 1_000_000),
+        patch("charlm.lm.model.stored.BYTES_PER_NGRAM", 1_000_000),
     ):
         with pytest.raises(InputError, match="Give --memory") as refusal:
             build(flow, corpus=corpus, memory="400MB", **options)

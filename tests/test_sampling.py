@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from charlm.sampling import draw, reshape
+from charlm.arrays.drawing import draw, reshape
 
 WEIGHTS = np.array([[1.0, 4.0, 0.0, 4.0, 2.0], [9.0, 1.0, 1.0, 1.0, 0.0]])
 

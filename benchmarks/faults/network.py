@@ -10,8 +10,8 @@ from unittest.mock import patch
 
 import s3fs
 
+from charlm.storage.paths import location
 from charlm.store.dataset import datasets
-from charlm.store.paths import location
 from tests.oracle import count_rows, segments_of
 from tests.proxy import DROP_REPLY, HANG_UP, proxy_to
 from tests.servers import s3_server
@@ -20,7 +20,7 @@ from tests.support import random_lines, write_lines
 # Leases of seconds, not minutes, so that they do run out.
 _WITH_SHORT_LEASES = """
 import runpy, sys
-from charlm.store import lease
+from charlm.storage import lease
 lease.RENEW_SECONDS, lease.EXPIRY_SECONDS, lease.PATIENCE_SECONDS = 0.5, 4, 8
 runpy.run_module(f"flows.{sys.argv.pop(1)}", run_name="__main__", alter_sys=True)
 """

@@ -7,15 +7,15 @@ import numpy as np
 import polars as pl
 
 from charlm.errors import InputError
-from charlm.lm.generation import Generator
+from charlm.lm.generate.samples import Generator
+from charlm.lm.model.contexts import context_ids, state_after
+from charlm.lm.model.stored import StoredModel, TextModel
 from charlm.lm.options import DrawOptions
-from charlm.lm.prompts import context_ids, state_after
-from charlm.lm.scoring import score_texts
-from charlm.lm.stored import StoredModel, TextModel
+from charlm.lm.score.documents import score_texts
 from charlm.ngram.ids import BEGIN, END, SPECIAL_WORDS, UNKNOWN
+from charlm.runtime.workers import Workers, refuse_forked_process
 from charlm.store.finding import Reference, find_run
 from charlm.text.segments import as_strings, as_texts, in_batches
-from charlm.workers import Workers, refuse_forked_process
 
 
 class LanguageModel:

@@ -5,8 +5,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from charlm.ngram.options import Order
 from charlm.options import Options
+from charlm.phrases.options import Order
 from charlm.sources import ReadOptions
 from charlm.text.options import TokenOptions
 

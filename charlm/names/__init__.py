@@ -1,0 +1,1 @@
+"""Character models of a list of names."""

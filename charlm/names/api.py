@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from charlm.names.cleaning import clean, judge
+from charlm.names.lists.cleaning import clean, judge
+from charlm.names.lists.sequences import sequences_of
 from charlm.names.model import NameModel, as_rows
 from charlm.names.options import TrainOptions
-from charlm.names.sequences import sequences_of
 from charlm.names.storage import load
+from charlm.runtime.workers import refuse_forked_process
 from charlm.store.finding import Reference, find_run
-from charlm.workers import refuse_forked_process
 
 
 def fit_names(names: Iterable[str], *, drop_chars: str = "", **options: Any) -> NameModel:
@@ -20,7 +20,7 @@ def fit_names(names: Iterable[str], *, drop_chars: str = "", **options: Any) -> 
     accepted = clean(
         judge(as_rows(names, "names"), drop_chars), settings.architecture, "The list"
     ).names
-    from charlm.names.training import train
+    from charlm.names.train.fitting import train
 
     return train(accepted, sequences_of(accepted, settings), settings).model
 

@@ -10,20 +10,20 @@ from threadpoolctl import threadpool_limits
 
 from charlm.errors import InputError
 from charlm.names.alphabet import Alphabet, fold, tidy
-from charlm.names.capitals import Capitals
-from charlm.names.characters import kneser_ney, remembering
-from charlm.names.cleaning import refuse_long
-from charlm.names.filters import checks_for
-from charlm.names.generation import Order
-from charlm.names.lstm import Lstm, Mixture
+from charlm.names.generate.capitals import Capitals
+from charlm.names.generate.filters import checks_for
+from charlm.names.generate.rounds import Order
+from charlm.names.generate.shape import Shape
+from charlm.names.generate.walk import Walk
+from charlm.names.lists.cleaning import refuse_long
+from charlm.names.models.kneser_ney import kneser_ney, remembering
+from charlm.names.models.lstm import Lstm, Mixture
+from charlm.names.models.predictor import Predictor, log10_probabilities
 from charlm.names.options import Architecture, DrawOptions
-from charlm.names.predictor import Predictor, log10_probabilities
-from charlm.names.shape import Shape
-from charlm.names.walk import Walk
-from charlm.progress import log
+from charlm.runtime.progress import log
+from charlm.runtime.workers import Workers, refuse_forked_process
 from charlm.store.run import Metrics
 from charlm.text.segments import as_strings
-from charlm.workers import Workers, refuse_forked_process
 
 TEMPERATURES = {"lstm": 0.7, "window": 0.4}
 BYTES_PER_NAME = 250
@@ -53,7 +53,7 @@ class NameModel:
         return Mixture(Lstm(weights), remembering(ngrams), float(share))
 
     def _window(self) -> Predictor:
-        from charlm.names.window import WindowModel, build_network
+        from charlm.names.models.window import WindowModel, build_network
 
         *weights, openings = self.arrays
         network = build_network(self.alphabet.symbols, len(openings), self.longest, seed=0)

@@ -22,7 +22,7 @@ from charlm.store.draft import Draft
 from charlm.store.run import Run
 
 if TYPE_CHECKING:
-    from charlm.names.training import Trained
+    from charlm.names.train.fitting import Trained
 
 WEIGHTS, NETWORK = "weights.npz", "model.keras"
 

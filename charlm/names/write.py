@@ -7,15 +7,15 @@ import polars as pl
 
 from charlm.errors import InputError
 from charlm.names import storage, tables
-from charlm.names.cleaning import clean, judge
-from charlm.names.lists import default_drop_chars, read_list
+from charlm.names.lists.cleaning import clean, judge
+from charlm.names.lists.reading import default_drop_chars, read_list
+from charlm.names.lists.sequences import sequences_of
 from charlm.names.options import DrawOptions, RowOptions, SequenceOptions, TrainOptions
-from charlm.names.sequences import sequences_of
+from charlm.runtime.workers import Workers
 from charlm.sources import Source
 from charlm.store.draft import Draft, Outcome
 from charlm.store.run import Run
 from charlm.tokens.pieces import total_dropped
-from charlm.workers import Workers
 
 PREVIEW_ROWS = 10
 
@@ -43,7 +43,7 @@ def write_sequences(source: Source, options: SequenceOptions, draft: Draft) -> O
 
 
 def write_model(sequences: Run, options: TrainOptions, workers: Workers, draft: Draft) -> Outcome:
-    from charlm.names.training import train
+    from charlm.names.train.fitting import train
 
     trained = train(sequences.read("names"), sequences.read("sequences"), options)
     draft.write(tables.HISTORY, trained.history)

@@ -1,0 +1,1 @@
+"""The counting kernel: streams of ids -> sorted ranges of windows."""

@@ -21,8 +21,8 @@ from charlm.ngram.ranges import Range, Result, cut_evenly
 from charlm.ngram.spills import Slice, gather, write_spill
 from charlm.ngram.splitting import Splitter
 from charlm.ngram.windows import BLOCK, Stream, Windows, count_windows, sort_windows
-from charlm.stopping import stop_if_asked
-from charlm.workers import Workers
+from charlm.runtime.stopping import stop_if_asked
+from charlm.runtime.workers import Workers
 
 STREAM_BYTES_PER_TOKEN = 24
 

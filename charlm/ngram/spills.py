@@ -8,7 +8,7 @@ import numpy as np
 
 from charlm.ngram.keys import Layout
 from charlm.ngram.windows import Windows
-from charlm.store.paths import open_to_read
+from charlm.storage.paths import open_to_read
 
 _KEY_BYTES, _COUNT_BYTES = 16, 4
 

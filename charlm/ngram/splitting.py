@@ -19,7 +19,7 @@ from charlm.ngram.keys import LEFT, POSITION, Layout
 from charlm.ngram.ranges import NO_LIMIT, Range, Result, cut_evenly
 from charlm.ngram.spills import Slice, gather, rows_between
 from charlm.ngram.windows import sort_windows
-from charlm.stopping import stop_if_asked
+from charlm.runtime.stopping import stop_if_asked
 
 
 class _Summary:

@@ -1,0 +1,1 @@
+"""Everything under an output root -> one HTML page."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from charlm.errors import InputError
-from charlm.recipe import digest
+from charlm.jobs.recipe import digest
 from charlm.report.kinds import KINDS, Kind
 from charlm.store.dataset import Dataset, datasets
 from charlm.store.run import Input, Run

@@ -3,10 +3,10 @@
 from datetime import UTC, datetime
 
 from charlm import __version__
-from charlm.progress import progress
 from charlm.report.inventory import Entry
 from charlm.report.panel import shown
 from charlm.report.sections import Card, sections
+from charlm.runtime.progress import progress
 from charlm.store.draft import Draft, Outcome
 from charlm.store.run import Metrics
 

@@ -3,14 +3,14 @@
 `resolve` turns an address into a list of hashed files, and `read` turns each into batches of rows.
 """
 
-from charlm.sources.addresses import is_relative, redact
 from charlm.sources.batch import Batch
-from charlm.sources.catalogue import fetch_builtin
-from charlm.sources.columns import carried_name, where_present
-from charlm.sources.combining import combined
+from charlm.sources.formats.columns import carried_name, where_present
+from charlm.sources.locate.addresses import is_relative, redact
+from charlm.sources.locate.catalogue import fetch_builtin
+from charlm.sources.locate.combining import combined
+from charlm.sources.locate.resolver import resolve
 from charlm.sources.options import ReadOptions, TextOptions
 from charlm.sources.reader import open_bytes, open_text, read
-from charlm.sources.resolver import resolve
 from charlm.sources.source import Source, SourceFile
 
 __all__ = [

@@ -6,17 +6,18 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import BinaryIO, TextIO
 
-from charlm.progress import log
-from charlm.sources import archives, limits
-from charlm.sources.addresses import BUILTIN_CORPORA
+from charlm.runtime.progress import log
+from charlm.sources import limits
 from charlm.sources.batch import Batch, no_documents, regroup
-from charlm.sources.blocks import as_text, read_blocks
-from charlm.sources.formats import binary_kind, choose_format, not_text, reader_for
+from charlm.sources.formats.choosing import binary_kind, choose_format, not_text, reader_for
 from charlm.sources.limits import MIB, Expansion, UnreadableError
-from charlm.sources.local import open_local
+from charlm.sources.locate.addresses import BUILTIN_CORPORA
+from charlm.sources.locate.local import open_local
 from charlm.sources.options import ReadOptions, Request, TextOptions
 from charlm.sources.source import Source, SourceFile
-from charlm.sources.streams import decompress, drain, peek, seekable, too_deep
+from charlm.sources.unpack import archives
+from charlm.sources.unpack.blocks import as_text, read_blocks
+from charlm.sources.unpack.streams import decompress, drain, peek, seekable, too_deep
 
 
 def read(
@@ -58,7 +59,7 @@ def open_text(
 
 def _open_raw(file: SourceFile) -> AbstractContextManager[BinaryIO]:
     if file.location.startswith("s3://"):
-        from charlm.sources.s3 import open_object
+        from charlm.sources.locate.s3 import open_object
 
         return open_object(file)
     return open_local(file)

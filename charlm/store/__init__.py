@@ -1,0 +1,1 @@
+"""Runs and datasets: writing a draft, publishing it, finding it and deleting it."""

@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from charlm.errors import DamageError, InputError
-from charlm.store.paths import children, is_remote, write_whole
+from charlm.storage.paths import children, is_remote, write_whole
 from charlm.store.run import MANIFEST, RUN_ID, Run, new_id, time_of
 
 POINTER = "current.json"

@@ -10,8 +10,8 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from charlm.stopping import stop_if_asked
-from charlm.store.paths import duplicate, is_remote, make_folder
+from charlm.runtime.stopping import stop_if_asked
+from charlm.storage.paths import duplicate, is_remote, make_folder
 from charlm.store.receipts import Receipt, Receipts, record, written
 from charlm.store.run import Json, Metrics, TableFacts
 from charlm.store.schema import DataType, Table

@@ -7,10 +7,10 @@ from typing import Any
 import polars as pl
 
 from charlm.errors import DamageError, InputError, s3_errors_translated
+from charlm.runtime.workers import refuse_forked_process
+from charlm.storage.paths import is_remote, location, output_root
 from charlm.store.dataset import NAME, POINTER, Dataset, datasets
-from charlm.store.paths import is_remote, location, output_root
 from charlm.store.run import MANIFEST, RUN_ID, Run
-from charlm.workers import refuse_forked_process
 
 Reference = str | Path | Mapping[str, Any]
 """A dataset's name, `NAME@RUN`, the path of a dataset or a run, or what a flow returned."""

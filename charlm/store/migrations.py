@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from charlm.sources.addresses import without_secret_path
+from charlm.sources.locate.addresses import without_secret_path
 
 
 def migrated(manifest: dict[str, Any]) -> dict[str, Any]:

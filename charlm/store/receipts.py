@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from charlm.store.flushing import flush_closed_file
+from charlm.storage.flushing import flush_closed_file
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -12,8 +12,8 @@ import polars as pl
 import pyarrow.parquet as pq
 
 from charlm.errors import DamageError, InputError
+from charlm.storage.paths import file_sizes, is_remote, open_to_read
 from charlm.store.migrations import migrated
-from charlm.store.paths import file_sizes, is_remote, open_to_read
 
 FORMAT_VERSION = 2
 MANIFEST = "manifest.json"

@@ -14,10 +14,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from charlm.errors import InputError, s3_errors_translated
-from charlm.store.dataset import Dataset
-from charlm.store.draft import Draft
-from charlm.store.locks import Lock, lock_at
-from charlm.store.paths import (
+from charlm.storage.locks import Lock, lock_at
+from charlm.storage.paths import (
     UNWRITABLE,
     children,
     file_sizes,
@@ -27,6 +25,8 @@ from charlm.store.paths import (
     remove,
     write_whole,
 )
+from charlm.store.dataset import Dataset
+from charlm.store.draft import Draft
 from charlm.store.run import MANIFEST, Manifest, Run, new_id
 
 

@@ -15,12 +15,12 @@ from typing import TypeVar
 import numpy as np
 import polars as pl
 
-from charlm.memory import SMALLEST_SHARE
-from charlm.progress import Advance, progress
-from charlm.recipe import digest
+from charlm.jobs.recipe import digest
+from charlm.runtime.memory import SMALLEST_SHARE
+from charlm.runtime.progress import Advance, progress
+from charlm.runtime.workers import Workers
 from charlm.sources import Batch, SourceFile, read
 from charlm.tokens.options import CorpusOptions
-from charlm.workers import Workers
 
 Result = TypeVar("Result")
 

@@ -14,8 +14,8 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from charlm.store import arrays
-from charlm.store.paths import write_whole
+from charlm.arrays import files as array_files
+from charlm.storage.paths import write_whole
 from charlm.text.options import TokenOptions
 from charlm.text.segments import Segments, offsets_of, tokenize
 from charlm.tokens.pieces import Load, rows_of
@@ -46,9 +46,11 @@ class StoredShard:
 
     @classmethod
     def open(cls, path: Path) -> Self:
-        (entries,) = arrays.load(path, "entries")
+        (entries,) = array_files.load(path, "entries")
         rows = json.loads(entries[0].as_py())
-        return cls(path, [Entry(*row) for row in rows], arrays.load_frame(path, "schema").schema)
+        return cls(
+            path, [Entry(*row) for row in rows], array_files.load_frame(path, "schema").schema
+        )
 
     @classmethod
     def salvage(cls, path: Path) -> Self | None:
@@ -88,9 +90,11 @@ class Shard:
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        words, *numbers = arrays.load(path, "words", "ids", "lengths", "docs")
+        words, *numbers = array_files.load(path, "words", "ids", "lengths", "docs")
         segments = Segments(words, *(array.to_numpy() for array in numbers))
-        return cls(StoredShard.open(path).entries, arrays.load_frame(path, "documents"), segments)
+        return cls(
+            StoredShard.open(path).entries, array_files.load_frame(path, "documents"), segments
+        )
 
     def save(self, folder: Path) -> StoredShard:
         path, segments = folder / f"{os.urandom(8).hex()}.arrow", self.segments
@@ -105,7 +109,7 @@ class Shard:
             "lengths": segments.lengths,
             "docs": segments.docs,
         }
-        write_whole(path, arrays.as_bytes(content))
+        write_whole(path, array_files.as_bytes(content))
         return StoredShard(path, self.entries, self.documents.schema)
 
     def cut(self, start: int, stop: int) -> "Shard":

@@ -7,12 +7,12 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from charlm.memory import SMALLEST_SHARE
+from charlm.runtime.memory import SMALLEST_SHARE
 from charlm.sources import Source, read
 from charlm.text.segments import tokenize
 from charlm.tokens.options import CorpusOptions
 from charlm.tokens.pieces import BYTES_PER_FILE, PIECE_BYTES, long_document_bytes
-from charlm.tokens.reuse import EXPANSION
+from charlm.tokens.sharding import EXPANSION
 from charlm.tokens.stored import Tokens, vocabulary_bytes
 
 SAMPLED_WORDS = 50_000

@@ -10,14 +10,14 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from charlm.store import arrays
+from charlm.arrays import files as array_files
+from charlm.runtime.workers import Workers, once_per_process
 from charlm.store.run import Metrics, Run, read_files, stored_bytes
 from charlm.text.options import TokenOptions
 from charlm.text.segments import Segments
 from charlm.text.tokenizers import wordlike
 from charlm.tokens.pieces import beside_files
 from charlm.tokens.vocabulary import places_file
-from charlm.workers import Workers, once_per_process
 
 LAYOUT = "layout.json"
 BYTES_PER_WORD = 45
@@ -93,14 +93,14 @@ class Tokens:
 
     def places(self, shard: int) -> np.ndarray:
         """The place in the vocabulary of each of a shard's own words."""
-        return arrays.load_numbers(self.path / places_file(shard), "places")[0]
+        return array_files.load_numbers(self.path / places_file(shard), "places")[0]
 
     def read(self, shard: int, *names: str) -> list[np.ndarray]:
         """Any of a shard's `ids`, `lengths` and `docs`, numbered within the shard."""
-        return arrays.load_numbers(self.path / shard_file(shard), *names)
+        return array_files.load_numbers(self.path / shard_file(shard), *names)
 
     def segments(self, shard: int) -> Segments:
-        (words,) = arrays.load(self.path / shard_file(shard), "words")
+        (words,) = array_files.load(self.path / shard_file(shard), "words")
         return Segments(words, *self.read(shard, "ids", "lengths", "docs"))
 
     def documents(self, shard: int) -> pl.DataFrame:

@@ -15,13 +15,13 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from charlm.memory import MB
-from charlm.stopping import stop_if_asked
-from charlm.store import arrays
+from charlm.arrays import files as array_files
+from charlm.runtime.memory import MB
+from charlm.runtime.stopping import stop_if_asked
+from charlm.runtime.workers import Workers
 from charlm.store.draft import Draft
 from charlm.tokens.shard import merge_words
 from charlm.tokens.tables import VOCABULARY
-from charlm.workers import Workers
 
 MERGING_BYTES_PER_WORD = 150
 """Mostly Arrow's hash table, just after it has grown fourfold."""
@@ -59,7 +59,9 @@ def write_vocabulary(shards: list[Path], draft: Draft, workers: Workers) -> Iter
         part, first_place = part + 1, first_place + merged.height
         del merged
     for number in range(len(shards)):
-        draft.put(places_file(number), arrays.as_bytes({"places": merger.places(number, part)}))
+        draft.put(
+            places_file(number), array_files.as_bytes({"places": merger.places(number, part)})
+        )
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ class _OwnWords:
 
     @classmethod
     def within(cls, span: Span, shard: Path) -> "_OwnWords":
-        words, counts = arrays.load(shard, "words", "counts")
+        words, counts = array_files.load(shard, "words", "counts")
         if span == (None, None):
             return cls(words, counts.to_numpy(), np.zeros(0, np.int64))
         first, stop = span
@@ -113,8 +115,8 @@ class _Merger:
         ranks = np.empty(len(order), np.int32)
         ranks[order] = np.arange(first_place, first_place + len(order), dtype=np.int32)
         for number in range(len(self.shards)):
-            rows, unsorted = arrays.load_numbers(self._file(number, part), "rows", "unsorted")
-            arrays.save(self._file(number, part), {"rows": rows, "places": ranks[unsorted]})
+            rows, unsorted = array_files.load_numbers(self._file(number, part), "rows", "unsorted")
+            array_files.save(self._file(number, part), {"rows": rows, "places": ranks[unsorted]})
         return pl.DataFrame({"token": words.take(order), "count": counts[order]})
 
     def _absorb(
@@ -126,12 +128,14 @@ class _Merger:
         for shard, unsorted in zip(list(waiting), places, strict=True):
             own = waiting.pop(shard)
             counts[unsorted] += own.counts
-            arrays.save(self._file(shard, part), {"rows": own.rows, "unsorted": unsorted})
+            array_files.save(self._file(shard, part), {"rows": own.rows, "unsorted": unsorted})
         pa.default_memory_pool().release_unused()
         return words, counts
 
     def places(self, shard: int, parts: int) -> np.ndarray:
-        found = [arrays.load_numbers(self._file(shard, n), "rows", "places") for n in range(parts)]
+        found = [
+            array_files.load_numbers(self._file(shard, n), "rows", "places") for n in range(parts)
+        ]
         if parts == 1:
             return found[0][1]
         places = np.empty(sum(len(rows) for rows, _ in found), np.int32)

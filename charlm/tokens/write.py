@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from charlm.arrays.ranking import largest
 from charlm.errors import InputError
-from charlm.ranking import largest
+from charlm.runtime.workers import Workers
 from charlm.sources import Source
 from charlm.store import novelty
 from charlm.store.draft import Draft, Outcome
@@ -21,12 +22,11 @@ from charlm.text.tokenizers import wordlike
 from charlm.tokens.documents import common_schema, numbered
 from charlm.tokens.options import CorpusOptions
 from charlm.tokens.pieces import beside_files, file_keys, total_dropped
-from charlm.tokens.reuse import shards_of
 from charlm.tokens.shard import Shard, StoredShard
+from charlm.tokens.sharding import shards_of
 from charlm.tokens.stored import LAYOUT, shard_file
 from charlm.tokens.tables import DOCUMENTS, SEGMENTS
 from charlm.tokens.vocabulary import write_vocabulary
-from charlm.workers import Workers
 
 SHOWN = 10
 

@@ -10,8 +10,8 @@ import dask
 import pytest
 
 from charlm.errors import InputError
+from charlm.frame.cluster import connect
 from charlm.store.draft import Draft
-from flows.frame.cluster import connect
 from tests.servers import dask_scheduler, dask_worker, wait_for
 from tests.support import write_lines
 

@@ -6,7 +6,7 @@ from importlib import import_module
 import prefect
 import pytest
 
-from flows import FLOWS
+from charlm.frame.catalogue import FLOWS
 from tests.servers import BIN
 from tests.support import write_lines
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from flows import FLOWS
+from charlm.frame.catalogue import FLOWS
 
 CHECKOUT = Path(__file__).parents[2]
 
@@ -27,4 +27,4 @@ def test_a_wheel_runs_the_main_job_and_carries_its_deployments(tmp_path):
     assert str(tmp_path) in run("-c", "import charlm; print(charlm.__file__)")
     assert "Published counts/python-docs" in run("-m", "flows.ngram_counts")
     assert "index.html" in run("-m", "flows.report")
-    assert all(f"flows.{name}:{name}" in run("-m", "flows", "deployments") for name in FLOWS)
+    assert all(f"flows.{name}:{name}" in run("-m", "charlm", "deployments") for name in FLOWS)

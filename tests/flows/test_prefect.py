@@ -9,8 +9,8 @@ import pytest
 import requests
 from prefect.settings import get_current_settings
 
-from flows import FLOWS
-from flows.frame import orchestration
+from charlm.frame import orchestration
+from charlm.frame.catalogue import FLOWS
 from tests.proxy import HANG_UP, proxy_to
 from tests.servers import prefect_server, wait_for
 from tests.sources.server import Answer, serving

@@ -5,7 +5,7 @@ import pytest
 
 import charlm
 from charlm.errors import InputError
-from charlm.job import Job
+from charlm.jobs.job import Job
 from flows import ngram_model
 from tests.servers import BIN
 from tests.support import write_lines

@@ -93,7 +93,7 @@ def test_one_thread_and_a_small_budget(corpus, out, expected):
 
 def test_a_model_beyond_the_budget_is_refused_with_the_remedy(corpus, out):
     with (
-        patch("charlm.lm.stored.BYTES_PER_NGRAM", 5000),
+        patch("charlm.lm.model.stored.BYTES_PER_NGRAM", 5000),
         pytest.raises(InputError, match=r"--memory \d+MB.*--prune"),
     ):
         build_flow("ngram_model", corpus=corpus, out=out, order=2, holdout=0.1, memory="400MB")

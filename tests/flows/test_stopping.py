@@ -8,9 +8,9 @@ import threading
 import pytest
 
 import charlm
-from charlm.lm.generation import Generator
+from charlm.lm.generate.samples import Generator
 from charlm.lm.options import DrawOptions
-from charlm.workers import Workers
+from charlm.runtime.workers import Workers
 from tests.support import random_lines, write_lines
 
 ENDLESS = {"count": 100_000, "max_tokens": 100_000, "temperature": 5}

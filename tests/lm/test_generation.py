@@ -98,7 +98,7 @@ def test_a_high_limit_that_no_sample_reaches_changes_nothing(train, build):
 
 def test_samples_that_run_on_are_cut_into_smaller_blocks(train, build, monkeypatch):
     train(["a " * 50], order=2)
-    monkeypatch.setattr("charlm.lm.generation.TOKENS_IN_A_BLOCK", 1000)
+    monkeypatch.setattr("charlm.lm.generate.samples.TOKENS_IN_A_BLOCK", 1000)
     run = build("generate_text", model="train", count=20, max_tokens=400, temperature=0)
     assert run.read("texts")["tokens"].to_list() == [["a"] * 400] * 20
     assert len(run.manifest.files) >= 4

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import charlm
 from charlm.errors import InputError
-from charlm.lm.buckets import buckets, find_cuts
+from charlm.lm.score.buckets import buckets, find_cuts
 from tests.support import random_lines, small_parts, write_lines, write_records
 
 

@@ -2,7 +2,7 @@ import polars as pl
 import pytest
 
 from charlm.names.alphabet import fold
-from charlm.names.capitals import Capitals
+from charlm.names.generate.capitals import Capitals
 
 PLACES = ["Frankfurt am Main", "Bad Ems", "Baden-Baden", "Lee's Summit", "St. Paul", "McKinney"]
 

@@ -4,9 +4,9 @@ import pytest
 from rapidfuzz.distance import Levenshtein
 
 from charlm.errors import InputError
-from charlm.names import generation
+from charlm.names.generate import rounds as generation
 from charlm.names.options import DrawOptions
-from charlm.workers import Workers
+from charlm.runtime.workers import Workers
 from tests.names.honesty import assert_draws_match_scores
 
 

@@ -3,13 +3,13 @@ import polars as pl
 import pytest
 
 from charlm.names.alphabet import Encoded, fold
-from charlm.names.characters import Remembered, kneser_ney
-from charlm.names.framework import keras, tf
-from charlm.names.lstm import Lstm
-from charlm.names.lstm_network import Learner
-from charlm.names.lstm_training import batches
-from charlm.names.predictor import step_probabilities
-from charlm.names.settings import Settings, settings_for
+from charlm.names.models.framework import keras, tf
+from charlm.names.models.kneser_ney import Remembered, kneser_ney
+from charlm.names.models.lstm import Lstm
+from charlm.names.models.predictor import step_probabilities
+from charlm.names.train.lstm import batches
+from charlm.names.train.lstm_network import Learner
+from charlm.names.train.settings import Settings, settings_for
 from charlm.ngram.ids import BEGIN, END, NOTHING
 
 NAMES = ["neustadt am main", "ulm", "xöqz", "a", "bad homburg"]

@@ -8,7 +8,7 @@ import pytest
 import charlm
 from charlm.errors import InputError
 from charlm.names.alphabet import Alphabet
-from charlm.names.epochs import Checkpoint, History, run_epochs
+from charlm.names.train.epochs import Checkpoint, History, run_epochs
 
 
 def test_training_beats_its_baseline_and_records_its_history(trained):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import charlm
-from charlm.names.framework import keras
+from charlm.names.models.framework import keras
 from tests.names.honesty import assert_draws_match_scores
 from tests.support import build_flow
 

@@ -46,7 +46,7 @@ def test_no_prefix_is_too_frequent(build, corpus, tmp_path, flow, options, order
 def test_a_vocabulary_too_wide_for_one_key_gives_the_same_model(build, corpus, tmp_path):
     whole = build("ngram_model", corpus=corpus, order=6, out=tmp_path / "whole")
     with (
-        patch("charlm.lm.estimate.bits_for", lambda words: 22),
+        patch("charlm.lm.estimate.discounts.bits_for", lambda words: 22),
         small_parts(600),
         patch("charlm.ngram.shuffle.fitting_rows", lambda *_: 24),
     ):

@@ -58,7 +58,5 @@ def save(tmp_path):
 def either_parser(request, monkeypatch):
     """Size chooses between two parsers, which must agree."""
     if request.param == "polars":
-        for module in ("blocks", "plain", "unwrap", "jsonl", "delimited"):
-            __import__(f"charlm.sources.{module}")
-        for module in ("blocks", "plain", "unwrap", "jsonl", "delimited"):
-            monkeypatch.setattr(f"charlm.sources.{module}.SMALL_BYTES", 1)
+        for module in ("plain", "paragraphs", "jsonl", "delimited"):
+            monkeypatch.setattr(f"charlm.sources.formats.{module}.SMALL_BYTES", 1)

@@ -1,7 +1,7 @@
 import pytest
 
 from charlm.sources import is_relative, redact
-from charlm.sources.addresses import identity
+from charlm.sources.locate.addresses import identity
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from charlm.errors import InputError, UnavailableError
-from charlm.sources import catalogue, download, fetch_builtin
-from charlm.sources.corpora import untag
+from charlm.sources import fetch_builtin
+from charlm.sources.formats.corpora import untag
+from charlm.sources.locate import catalogue, download
 from tests.sources.server import Answer, closed_port
 
 

@@ -11,7 +11,8 @@ import pytest
 import requests
 
 from charlm.errors import InputError, UnavailableError
-from charlm.sources import TextOptions, download, read, resolve
+from charlm.sources import TextOptions, read, resolve
+from charlm.sources.locate import download
 from tests.sources.server import Answer, closed_port
 
 BODY = b"owl owl\nkite\n"

@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 
 from charlm.errors import InputError
-from charlm.store.export import export
+from charlm.jobs.export import export
 from tests.support import write_lines
 
 

@@ -7,14 +7,14 @@ from pathlib import Path
 import pytest
 
 import charlm
-from charlm.job import Job
-from charlm.job_options import JobOptions
-from charlm.ngram.counts import write_counts
-from charlm.ngram.options import CountOptions
-from charlm.recipe import Recipe
+from charlm.frame.catalogue import FLOWS
+from charlm.jobs.job import Job
+from charlm.jobs.options import JobOptions
+from charlm.jobs.recipe import Recipe
+from charlm.phrases.counts import write_counts
+from charlm.phrases.options import CountOptions
 from charlm.store.finding import find_run
 from charlm.store.run import FORMAT_VERSION
-from flows import FLOWS
 from tests.support import rows_by_table
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"

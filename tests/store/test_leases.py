@@ -9,10 +9,10 @@ import s3fs
 
 from benchmarks.faults import network
 from charlm.errors import InputError, LeaseError
-from charlm.store import lease
+from charlm.storage import lease
+from charlm.storage.paths import location
 from charlm.store.draft import Draft
 from charlm.store.finding import find_run
-from charlm.store.paths import location
 from tests.proxy import DROP_REPLY, HANG_UP, proxy_to
 from tests.servers import s3_server
 from tests.support import build_flow, write_lines

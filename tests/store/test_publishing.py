@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 import charlm
 from charlm.errors import GateError, InputError
-from charlm.job import Job
+from charlm.jobs.gates import Gate
+from charlm.jobs.job import Job
 from charlm.store.dataset import Dataset
-from charlm.store.gates import Gate
 from flows import ngram_counts
 from tests.support import write_lines
 

@@ -1,0 +1,1 @@
+"""Array routines that know nothing of text: ragged arrays, ranking, drawing, array files."""

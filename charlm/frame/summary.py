@@ -1,0 +1,69 @@
+"""The few lines that a flow ends with."""
+
+import re
+from pathlib import Path
+
+from charlm.frame.definition import Result
+from charlm.storage.paths import is_remote
+from charlm.store.run import Json, Run
+
+WIDEST_CELL = 160
+# Controls could steer a terminal, and directional overrides could disguise a line.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def plain(text: str) -> str:
+    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def summary(result: Result) -> str:
+    manifest = result.run.manifest
+    state = "Up to date:" if result.reused else "Published"
+    blocks = [
+        table(manifest.preview),
+        figures(result.run),
+        "\n".join(map(plain, result.notes)),
+        f"{state} {manifest.kind}/{manifest.dataset}, run {manifest.run}\n{_places(result.run)}",
+    ]
+    return "\n\n".join(block for block in blocks if block)
+
+
+def figures(run: Run) -> str:
+    shown = {
+        name: value
+        for name, value in run.manifest.metrics.items()
+        if value or name in ("new_documents", "oov")
+    }
+    width = max(map(len, shown), default=0)
+    return "\n".join(f"{name:<{width}}  {cell(value)}" for name, value in shown.items())
+
+
+def _places(run: Run) -> str:
+    current = run.path.parent.parent / "current"
+    folder = run.path
+    if not is_remote(folder):
+        folder = current if current.resolve() == folder.resolve() else folder
+        folder = folder.relative_to(Path.cwd()) if folder.is_relative_to(Path.cwd()) else folder
+    names = [facts["path"] for facts in run.manifest.tables.values()]
+    names += [name for name in ("model.arpa", "index.html") if name in run.manifest.files]
+    return "\n".join(f"  {plain(str(folder))}/{name}" for name in names)
+
+
+def table(rows: list[dict[str, Json]]) -> str:
+    if not rows:
+        return ""
+    columns = []
+    for name, first in rows[0].items():
+        cells = [name, *(cell(row[name]) for row in rows)]
+        pad = str.rjust if isinstance(first, int | float) else str.ljust
+        columns.append([pad(text, max(map(len, cells))) for text in cells])
+    return "\n".join("  ".join(cells).rstrip() for cells in zip(*columns, strict=True))
+
+
+def cell(value: Json) -> str:
+    if isinstance(value, list):
+        return (" | " if value and isinstance(value[0], list) else "  ").join(map(cell, value))
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        text = plain("" if value is None else str(value))
+        return text if len(text) <= WIDEST_CELL else text[: WIDEST_CELL - 1] + "…"
+    return f"{value:,}" if isinstance(value, int) else f"{value:,.3f}"

@@ -1,0 +1,68 @@
+"""`--export`: a result as a text file or a workbook, for people who do not read Parquet."""
+
+import io
+from typing import Annotated
+
+import polars as pl
+from pydantic import AfterValidator, Field
+
+from charlm.errors import InputError
+from charlm.storage.paths import UNWRITABLE, location, write_whole
+
+MOST_SHEET_ROWS = 1_048_575
+LONGEST_CELL = 32_767
+
+
+def _usable(path: str | None) -> str | None:
+    if path is not None and not path.lower().endswith((".txt", ".xlsx")):
+        raise ValueError("give a file that ends in .txt or .xlsx")
+    return path
+
+
+ExportPath = Annotated[
+    str | None,
+    Field(description="Also write the result to this .txt or .xlsx file"),
+    AfterValidator(_usable),
+]
+
+
+def export(rows: pl.DataFrame, column: str, path: str) -> None:
+    """Write every column to a workbook, or `column` alone to a text file, one row on each line."""
+    if path.lower().endswith(".xlsx"):
+        content = _workbook(rows.with_columns(pl.col(pl.List(pl.String)).list.join(" ")))
+    else:
+        lines = rows[column].str.replace_all(r"\r\n?|\n", " ")
+        content = "".join(f"{line}\n" for line in lines).encode()
+    try:
+        write_whole(location(path), content)
+    except UNWRITABLE as error:
+        raise InputError(f"--export: cannot write {path}: {error}") from None
+
+
+def _workbook(rows: pl.DataFrame) -> bytes:
+    from xlsxwriter import Workbook
+
+    _refuse_what_no_sheet_holds(rows)
+    content = io.BytesIO()
+    with Workbook(content, {"constant_memory": True, "nan_inf_to_errors": True}) as book:
+        sheet = book.add_worksheet()
+        # Left to itself, the library makes formulas and links of text that looks like them.
+        sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
+        sheet.write_row(0, 0, rows.columns)
+        for number, row in enumerate(rows.iter_rows(), start=1):
+            sheet.write_row(number, 0, row)
+    return content.getvalue()
+
+
+def _refuse_what_no_sheet_holds(rows: pl.DataFrame) -> None:
+    advice = "The run is published. Read its table, or export to .txt."
+    if rows.height > MOST_SHEET_ROWS:
+        raise InputError(f"--export: a sheet holds at most {MOST_SHEET_ROWS:,} rows. {advice}")
+    for cells in rows.select(pl.col(pl.String)):
+        # Excel counts a character outside the first 65,536, such as an emoji, as two.
+        lengths = cells.str.len_chars() + cells.str.count_matches(r"[^\x00-\uffff]")
+        for row in (lengths > LONGEST_CELL).arg_true().head(1):
+            raise InputError(
+                f"--export: `{cells.name}` has {lengths[row]:,} characters in row {row + 1}, and a "
+                f"cell holds at most {LONGEST_CELL:,}. {advice}"
+            )

@@ -1,0 +1,221 @@
+"""One execution of a flow: reuse or make each run, check it, publish it."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, TypeVar
+
+from charlm import __version__
+from charlm.errors import GateError, InputError, s3_errors_translated
+from charlm.jobs.export_guard import refuse_among, refuse_inside_runs
+from charlm.jobs.gates import Gate
+from charlm.jobs.naming import default_dataset
+from charlm.jobs.options import JobOptions
+from charlm.jobs.recipe import Recipe
+from charlm.runtime.workers import Cluster, Workers
+from charlm.sources import Source, combined, resolve
+from charlm.storage.paths import is_remote, output_root, remove
+from charlm.store import novelty, promotion, receipts, retention
+from charlm.store.dataset import Dataset, safe_name
+from charlm.store.draft import Draft, Outcome, tables_in
+from charlm.store.finding import find_run
+from charlm.store.run import FORMAT_VERSION, Manifest, Metrics, Run
+from charlm.store.workspace import Workspace
+
+Result = TypeVar("Result")
+Step = Callable[[str, Callable[[], Any]], Any]
+"""Runs a named piece of work that is safe to try again."""
+
+
+@dataclass(frozen=True)
+class Job:
+    options: JobOptions
+    workspace: Workspace
+    workers: Workers
+    runner: Step
+    requested: bool = True
+    """False while a flow runs on the way to the one that was asked for."""
+    produced: list[Run] = field(default_factory=list)
+    reused: set[str] = field(default_factory=set)
+    notes: list[str] = field(default_factory=list)
+    """What the summary should tell the user."""
+
+    @classmethod
+    @contextmanager
+    def start(cls, options: JobOptions, step: Step, cluster: Cluster | None) -> Iterator["Job"]:
+        workspace = Workspace(output_root(options.out))
+        job = cls(options, workspace, replace(Workers.local(options.memory), cluster=cluster), step)
+        job.step("open-store", workspace.enter)
+        try:
+            with s3_errors_translated():
+                if job.export:
+                    refuse_inside_runs(job.export, job.root)
+                if cluster and not cluster.can_read([str(workspace.path)]):
+                    raise InputError(f"--out: not every Dask worker can reach {job.root}.")
+                yield job
+        except BaseException as ending:
+            workspace.leave(keep_resumable=True, interrupted=not isinstance(ending, Exception))
+            raise
+        workspace.leave(keep_resumable=False)
+
+    @property
+    def root(self) -> Path:
+        return self.workspace.root
+
+    @property
+    def export(self) -> str | None:
+        return getattr(self.options, "export", None)
+
+    def upstream(self) -> "Job":
+        return replace(self, requested=False)
+
+    def step(self, name: str, work: Callable[[], Result]) -> Result:
+        """Work that is safe to try again, as a deployment does when a disk or a network fails."""
+        return self.runner(name, s3_errors_translated()(work))
+
+    def fetch(self, address: str, sha256: str | None = None) -> Source:
+        """Find or download a source, and hash its files."""
+        source = self.step("fetch", lambda: resolve(address, sha256=sha256, out=self.root))
+        if self.export:
+            refuse_among(self.export, source, self.root)
+        return source
+
+    def fetch_all(
+        self,
+        addresses: list[str],
+        sha256: str | None,
+        fetch: Callable[["Job", str, str | None], Source] = fetch,
+    ) -> Source:
+        """Several sources as one."""
+        if sha256 and len(addresses) > 1:
+            raise InputError(f"--sha256 checks one file, but {len(addresses)} sources are given.")
+        return combined([fetch(self, address, sha256) for address in addresses])
+
+    def open(self, kind: str, reference: str) -> Run:
+        """A whole published run, which no `--keep` deletes while this job lives."""
+
+        def find() -> Run:
+            with self.workspace.lock():
+                run = find_run(kind, reference, self.root).whole()
+                self.workspace.use(run.path)
+            return run
+
+        return self.step(f"open-{kind}", find)
+
+    def dataset(self, recipe: Recipe) -> Dataset:
+        if self.requested and self.options.dataset:
+            return Dataset(self.root / recipe.kind / self.options.dataset)
+        return default_dataset(recipe, self.root)
+
+    def earlier_shards(self, recipe: Recipe) -> list[Path]:
+        """Shards to draw on: the newest like run's, and those that interrupted jobs finished."""
+        if self.requested and self.options.force:
+            return []
+        shards = self.workspace.resumable_shards()
+        with self.workspace.lock():
+            for run in self.dataset(recipe).runs():
+                if run.manifest.parameters == recipe.parameters and run.is_whole():
+                    self.workspace.use(run.path)
+                    return shards + run.files("shards")
+        return shards
+
+    def produce(self, recipe: Recipe, write: Callable[[Draft], Outcome]) -> Run:
+        """The run that follows a recipe: an earlier one if there is one, or else `write`'s."""
+        try:
+            run = self.step(
+                f"write-{recipe.kind}", lambda: self._reuse(recipe) or self._make(recipe, write)
+            )
+        except (GateError, InputError):
+            self._tidy(None)
+            raise
+        self.produced.append(run)
+        name = run.manifest.dataset
+        if name != safe_name(recipe.name) and not (self.requested and self.options.dataset):
+            taken = f"{recipe.kind}/{safe_name(recipe.name)}"
+            self.notes.append(f"{taken} belongs to another input, so this one is {name}.")
+        self._tidy(Dataset(run.path.parent.parent))
+        return run
+
+    def _reuse(self, recipe: Recipe) -> Run | None:
+        if not recipe.reusable or (self.requested and self.options.force):
+            return None
+        with self.workspace.lock():
+            dataset = self.dataset(recipe)
+            current = dataset.current()
+            for run in [current, *dataset.runs()] if current else dataset.runs():
+                if run.manifest.fingerprint == recipe.fingerprint and run.is_whole():
+                    self.workspace.use(run.path)
+                    metrics = novelty.with_skipped_files(
+                        run.manifest.metrics, run.manifest.inputs[0], recipe.inputs[0]
+                    )
+                    metrics = self._checked(metrics, run.path, current)
+                    promotion.offer(run, dataset, self.workspace, self.requested)
+                    self.reused.add(run.address)
+                    return Run(run.path, replace(run.manifest, metrics=metrics))
+        return None
+
+    def _make(self, recipe: Recipe, write: Callable[[Draft], Outcome]) -> Run:
+        started, clock = datetime.now(UTC), time.perf_counter()
+        dataset = self.dataset(recipe)
+        draft = self.workspace.draft(dataset)
+        try:
+            with receipts.collecting() as written:
+                outcome = write(draft)
+        except FileNotFoundError:
+            self.workspace.confirm()  # Others clear the files of a job that they take for dead.
+            raise
+        remove(draft.scratch)
+        with self.workspace.lock():
+            # Another input may have taken the default name meanwhile.
+            if not is_remote(draft.path):
+                dataset = self.dataset(recipe)
+            manifest = Manifest(
+                format_version=FORMAT_VERSION,
+                charlm_version=__version__,
+                kind=recipe.kind,
+                dataset=dataset.path.name,
+                run=draft.run,
+                origin=recipe.origin,
+                fingerprint=recipe.fingerprint,
+                requested=self.requested,
+                parameters=recipe.parameters,
+                inputs=recipe.inputs,
+                tables=tables_in(written),
+                metrics=self._checked(outcome.metrics, draft.path, dataset.current()),
+                preview=outcome.preview,
+                timings={
+                    "started": started.isoformat(),
+                    "seconds": round(time.perf_counter() - clock, 3),
+                },
+                files={name: written[name].size for name in sorted(written)},
+            )
+            run = self.workspace.commit(draft, manifest, dataset.path)
+            promotion.offer(run, dataset, self.workspace, self.requested)
+        return run
+
+    def _checked(self, metrics: Metrics, folder: Path, current: Run | None) -> Metrics:
+        metrics = novelty.with_new_documents(metrics, folder, current)
+        for condition in self.options.expect if self.requested else []:
+            Gate.parse(condition).check(metrics)
+        return metrics
+
+    def _tidy(self, published: Dataset | None) -> None:
+        """Apply `--keep`. A job that published nothing still clears unneeded upstream runs."""
+        keep = self.options.keep
+        if not (self.requested and keep):
+            return
+
+        def delete() -> None:
+            own = {run.address for run in self.produced}
+            upstream = {Dataset(run.path.parent.parent).address for run in self.produced}
+            upstream -= {published.address} if published else set()
+            with self.workspace.lock():
+                beyond = retention.surplus(published, keep) if published else []
+                in_use = self.workspace.in_use() | own
+                for old in retention.expendable(self.root, beyond, upstream, in_use):
+                    self.workspace.delete(old)
+
+        self.step("delete-old-runs", delete)

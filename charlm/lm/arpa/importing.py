@@ -1,0 +1,95 @@
+"""ARPA's n-grams -> a `model` run, with each weight found by subtraction."""
+
+import numpy as np
+import polars as pl
+
+from charlm.lm import tables
+from charlm.lm.arpa.reader import ArpaReader
+from charlm.lm.model.level import Level
+from charlm.lm.model.lexicon import SPELT
+from charlm.lm.model.smoothing import starts_of
+from charlm.lm.options import ImportOptions
+from charlm.ngram.ids import BEGIN, NOTHING
+from charlm.runtime.progress import progress
+from charlm.runtime.workers import Workers
+from charlm.sources import Source, open_text
+from charlm.store.draft import Draft, Outcome
+
+UNLISTED_UNKNOWN = 1e-100
+"""What KenLM gives `<unk>` in a model that lacks it."""
+ROUNDING = 1e-3
+"""A weight this little below 0, as a share of its probability, comes from ARPA's few digits."""
+
+
+def write_imported(
+    source: Source, options: ImportOptions, workers: Workers, draft: Draft
+) -> Outcome:
+    spellings = SPELT if options.tokenizer == "chars" else {}
+    reader = ArpaReader(source.files[0].name, workers, spellings)
+    wanted = "the model as ARPA text, such as the file that a binary was built from"
+    with open_text(source, options.encoding, wanted) as stream, progress("Reading ARPA"):
+        orders = reader.read(stream)
+    ngrams = [rows.height for rows in orders]
+    with progress("Indexing"):
+        columns, negative = _weighted(_closed(orders), len(reader.tokens))
+    for order, stored in enumerate(columns, start=1):
+        draft.write(
+            tables.model_order(order), stored | ({"token": reader.tokens} if order == 1 else {})
+        )
+    return Outcome({"ngrams": ngrams, "negative_weights": negative})
+
+
+def _words(order: int, first: int = 1) -> list[str]:
+    return [f"w{n}" for n in range(first, first + order)]
+
+
+def _closed(orders: list[pl.DataFrame]) -> list[pl.DataFrame]:
+    """Add a row without figures for each prefix and suffix that pruning left out."""
+    orders = list(orders)
+    for order in range(len(orders) - 1, 1, -1):
+        names, longer = _words(order), orders[order].lazy()
+        suffixes = longer.select(_words(order, 2)).rename(
+            dict(zip(_words(order, 2), names, strict=True))
+        )
+        needed = pl.concat([longer.select(names), suffixes])
+        missing = needed.join(orders[order - 1].lazy(), names, "anti").unique().collect()
+        orders[order - 1] = pl.concat([orders[order - 1], missing], how="diagonal")
+    return orders
+
+
+def _weighted(orders: list[pl.DataFrame], words: int) -> tuple[list[dict[str, np.ndarray]], int]:
+    """The stored columns of each order, and the number of weights that are truly negative."""
+    ids = orders[0]["w1"].to_numpy()
+    probabilities, backoffs = np.full(words, UNLISTED_UNKNOWN), np.ones(words)
+    probabilities[ids], backoffs[ids] = _figures(orders[0])
+    probabilities[[NOTHING, BEGIN]] = 0
+    columns, negative = [{"weight": probabilities, "backoff": backoffs}], 0
+    levels: list[Level] = []
+
+    def rows_of(rows: pl.DataFrame, names: list[str]) -> np.ndarray:
+        found = rows[names[0]].to_numpy().astype(np.int64)
+        for level, name in zip(levels, names[1:], strict=True):
+            found = level.find(found, rows[name].to_numpy())
+        return found
+
+    for order, rows in enumerate(orders[1:], start=2):
+        key = rows_of(rows, _words(order - 1)) * words + rows[f"w{order}"].to_numpy()
+        rows = rows.with_columns(key=key).sort("key")
+        contexts, last = rows["key"].to_numpy() // words, rows[f"w{order}"].to_numpy()
+        backed_off = backoffs[contexts] * probabilities[rows_of(rows, _words(order - 1, 2))]
+        children = columns[-1]["children"] = np.bincount(contexts, minlength=len(backoffs))
+        listed, own_backoffs = _figures(rows)
+        probabilities = np.where(np.isnan(listed), backed_off, listed)
+        weights = probabilities - backed_off
+        negative += int(np.count_nonzero(weights < -ROUNDING * probabilities))
+        levels.append(Level(last, weights, starts_of(children), backoffs))
+        backoffs = own_backoffs
+        columns.append(
+            {"word": last, "weight": weights, "probability": probabilities, "backoff": backoffs}
+        )
+    del columns[-1]["backoff"]
+    return columns, negative
+
+
+def _figures(rows: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    return 10 ** rows["log10_prob"].to_numpy(), 10 ** rows["log10_backoff"].fill_null(0).to_numpy()

@@ -1,0 +1,1 @@
+"""A `tokens` run -> a `model` run."""

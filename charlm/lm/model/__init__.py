@@ -1,0 +1,1 @@
+"""A model in memory, and loading it from its run."""

@@ -1,0 +1,54 @@
+"""Prompts -> the states that a model continues from."""
+
+import re
+
+import polars as pl
+
+from charlm.errors import InputError
+from charlm.lm.model.level import ABSENT
+from charlm.lm.model.stored import TextModel
+from charlm.ngram.ids import BEGIN, SPECIAL_WORDS, UNKNOWN
+from charlm.sources import Source, open_text
+from charlm.text import sentences
+from charlm.text.segments import as_texts
+from charlm.text.tokenizers import MARKERS, split
+
+_MARKER = re.compile(r"(?<!\S)</?s>(?: |$)")
+_UNKNOWN = re.compile(r"(?<!\S)<unk>(?!\S)")
+
+
+def listed_prompts(source: Source, encoding: str) -> list[str]:
+    with open_text(source, encoding, "a text file with a prompt on each line") as lines:
+        prompts = [line.removesuffix("\n") for line in lines if line.strip()]
+    if not prompts:
+        raise InputError(f"--prompts: {source.address} holds no prompts.")
+    return prompts
+
+
+def context_ids(model: TextModel, prompts: list[str]) -> list[list[int]]:
+    """The ids of each prompt's last segment. Markers in it are left out, under any tokenizer."""
+    options, texts = model.options, as_texts(prompts)
+    if options.segment == "sentence":
+        texts = sentences.one_on_each_line(texts)
+    if options.segment in ("line", "sentence"):
+        texts = pl.Series([text.rstrip("\n").rpartition("\n")[2] for text in texts])
+    # Each text becomes stretches that are tokenized, with an <unk> between them.
+    stretches = [_UNKNOWN.split(_MARKER.sub("", text)) for text in texts]
+    lists = iter(split(pl.Series([s for own in stretches for s in own]), options).to_list())
+    ids, unknown = model.lexicon.ids, SPECIAL_WORDS[UNKNOWN]
+    joined = ([t for _ in own for t in (unknown, *next(lists))][1:] for own in stretches)
+    return [[ids.get(t, UNKNOWN) for t in tokens if t not in MARKERS] for tokens in joined]
+
+
+def state_after(model: TextModel, ids: list[int]) -> list[int]:
+    """One row of a state. In plain Python, which for a single context is far quicker."""
+    ngrams = model.ngrams
+    words = [*([BEGIN] if model.marked else []), *ids[-ngrams.order :]]
+    state = [ABSENT] * (ngrams.order - 1)
+    for length in range(1, min(len(state), len(words)) + 1):
+        row = words[-length]
+        for level, word in zip(ngrams.levels[1:], words[len(words) - length + 1 :], strict=False):
+            if (row := level.find_one(row, word)) == ABSENT:
+                return state
+        state[length - 1] = row
+    return state

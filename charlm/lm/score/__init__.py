@@ -1,0 +1,1 @@
+"""Text -> scores under a model."""

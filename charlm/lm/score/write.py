@@ -1,0 +1,128 @@
+"""A corpus and a model -> a `scores` run, a load at a time."""
+
+import os
+from collections import Counter
+from dataclasses import dataclass
+from functools import partial
+from operator import call
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from charlm.arrays import files as array_files
+from charlm.errors import InputError
+from charlm.lm.model.stored import StoredModel
+from charlm.lm.score.buckets import Cut, buckets, find_cuts
+from charlm.lm.score.documents import Totals, figure_names, score_texts
+from charlm.lm.tables import SCORES
+from charlm.runtime.memory import SMALLEST_SHARE
+from charlm.runtime.workers import Workers, once_per_process
+from charlm.sources import Source
+from charlm.store import novelty
+from charlm.store.draft import Draft, Outcome
+from charlm.tokens.documents import common_schema, numbered
+from charlm.tokens.options import CorpusOptions
+from charlm.tokens.pieces import (
+    BYTES_PER_FILE,
+    Load,
+    beside_files,
+    file_keys,
+    long_document_bytes,
+    map_loads,
+    rows_of,
+    total_dropped,
+)
+from charlm.tokens.size import longest_document
+
+# Memory for each byte of text. Under `chars` every byte is a token.
+EXPANSION = {"words": 40, "ascii": 40, "whitespace": 40, "chars": 130}
+
+
+@dataclass(frozen=True)
+class _Part:
+    """Scored documents that wait in a file for their numbers and buckets."""
+
+    path: Path
+    schema: pl.Schema
+    documents: Counter[str]
+    """By file."""
+    scored: int
+    totals: Totals
+    dropped: dict[str, int]
+
+
+def write_scores(
+    model: StoredModel,
+    source: Source,
+    options: CorpusOptions,
+    with_text: bool,
+    workers: Workers,
+    draft: Draft,
+) -> Outcome:
+    workers = model.beside(beside_files(workers, len(source.files)))
+    score = partial(_score, model, with_text, draft.scratch)
+    expansion = EXPANSION[options.tokenizer]
+    parts = map_loads("Scoring", score, list(source.files), options, workers, expansion)
+    first_docs = np.cumsum([0, *(part.documents.total() for part in parts)]).tolist()
+    if not first_docs[-1]:
+        raise InputError(f"{source.address} holds no documents.")
+
+    scored = sum(part.scored for part in parts)
+    (cuts,) = workers.map("Ranking", partial(_cuts, scored), [[part.path for part in parts]])
+    schema = common_schema([part.schema for part in parts])
+    write = partial(_write, model.is_stupid, schema, cuts, draft)
+    tasks = [partial(write, part.path, n, first_docs[n]) for n, part in enumerate(parts)]
+    workers.map("Writing scores", call, tasks)
+
+    documents: Counter[str] = Counter()
+    for part in parts:
+        documents.update(part.documents)
+    novelty.record(draft, source, [documents[key] for key in file_keys(source.files, options)])
+    metrics = {
+        "documents": first_docs[-1],
+        "new_documents": None,
+        **Totals.of([part.totals for part in parts]).metrics(model.is_stupid),
+        "empty_documents": first_docs[-1] - scored,
+    }
+    return Outcome(metrics | total_dropped([source.dropped, *(part.dropped for part in parts)]))
+
+
+def scoring_bytes(model: StoredModel, source: Source, options: CorpusOptions) -> int:
+    """The memory that `write_scores` needs at the least. It reads the whole corpus to tell."""
+    document = long_document_bytes(longest_document(source, options), EXPANSION[options.tokenizer])
+    return len(source.files) * BYTES_PER_FILE + model.size() + max(document, SMALLEST_SHARE)
+
+
+def _score(stored: StoredModel, with_text: bool, scratch: Path, load: Load) -> _Part:
+    rows = rows_of(load)
+    figures, totals, markers = score_texts(once_per_process(StoredModel.load, stored), rows["text"])
+    rows = (rows if with_text else rows.drop("text")).hstack(figures)
+    perplexities = figures[figure_names(stored.is_stupid)[1]]
+    path = scratch / f"{os.urandom(8).hex()}.arrow"
+    array_files.save(path, {"rows": rows, "perplexities": perplexities.to_numpy()})
+    documents: Counter[str] = Counter()
+    for piece in load:
+        documents[piece.file] += piece.batch.rows.height
+    dropped = total_dropped([*(p.batch.dropped for p in load), {"dropped_markers": markers}])
+    return _Part(path, rows.schema, documents, perplexities.count(), totals, dropped)
+
+
+def _cuts(scored: int, paths: list[Path]) -> list[Cut]:
+    return find_cuts(
+        lambda: (array_files.load_numbers(path, "perplexities")[0] for path in paths), scored
+    )
+
+
+def _write(
+    is_stupid: bool,
+    schema: pl.Schema,
+    cuts: list[Cut],
+    draft: Draft,
+    path: Path,
+    part: int,
+    first_doc: int,
+) -> None:
+    rows = numbered(array_files.load_frame(path, "rows"), first_doc, schema)
+    bucket = buckets(rows[figure_names(is_stupid)[1]].to_numpy(), rows["doc"].to_numpy(), cuts)
+    draft.write(SCORES.carrying(schema), rows.to_dict() | {"bucket": bucket}, part)

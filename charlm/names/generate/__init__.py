@@ -1,0 +1,1 @@
+"""A predictor and constraints -> new names."""

@@ -1,0 +1,1 @@
+"""Address -> clean names, and the sequences to learn from."""

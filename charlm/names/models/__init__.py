@@ -1,0 +1,1 @@
+"""The architectures: each predicts the next character of a name."""

@@ -1,0 +1,1 @@
+"""Sequences -> trained weights, with TensorFlow."""

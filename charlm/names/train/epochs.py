@@ -1,0 +1,86 @@
+"""The loop over epochs that both architectures share: progress, history and when to stop."""
+
+import time
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+import polars as pl
+
+from charlm.names.alphabet import Alphabet
+from charlm.names.generate.shape import Shape
+from charlm.names.generate.walk import Walk
+from charlm.names.models.predictor import Predictor
+from charlm.names.tables import HISTORY
+from charlm.runtime.progress import log, progress
+from charlm.runtime.workers import Workers
+
+SAMPLES = 4
+SAMPLE_TEMPERATURE = 0.7
+SECONDS_BETWEEN_LINES = 2
+WORTHWHILE = 0.001
+"""The gain in nats a character that counts as progress."""
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    predictor: Predictor
+    """Has not seen the validation names."""
+    nats_per_char: float
+    weights: list[np.ndarray]
+    """Of the network to publish."""
+    share: float = 1
+    """The network's part in a mixture."""
+
+
+class Session(Protocol):
+    most_epochs: int
+    patience: int
+    """Epochs without progress before training stops."""
+
+    def run_epoch(self) -> float: ...
+
+    def checkpoint(self) -> Checkpoint: ...
+
+
+class History:
+    """Records each epoch with a few sample names, and shows one every few seconds."""
+
+    def __init__(self, alphabet: Alphabet, longest: int, seed: int) -> None:
+        self.alphabet, self.shape = alphabet, Shape([], [], 1, longest)
+        self.rng, self.workers = np.random.default_rng(seed), Workers.local()
+        self.rows: list[tuple[int, float, float, list[str]]] = []
+        self.shown = -np.inf
+
+    def add(self, loss: float, now: Checkpoint) -> None:
+        walk = Walk(now.predictor, self.alphabet, self.shape, SAMPLE_TEMPERATURE)
+        samples = [
+            n for rows in walk.run(SAMPLES, self.rng, self.workers).names for n in rows["name"]
+        ]
+        self.rows.append((len(self.rows) + 1, loss, now.nats_per_char, samples))
+        if time.monotonic() - self.shown >= SECONDS_BETWEEN_LINES:
+            self.shown = time.monotonic()
+            losses = f"loss {loss:.3f}  validation {now.nats_per_char:.3f}"
+            log.info(f"epoch {len(self.rows):>3}  {losses}  {', '.join(samples)}")
+
+    def table(self) -> pl.DataFrame:
+        schema = {column.name: column.dtype for column in HISTORY.columns}
+        return pl.DataFrame(self.rows, schema, orient="row")
+
+
+def run_epochs(session: Session, epochs: int | None, history: History) -> Checkpoint:
+    """Train for exactly `epochs`, or else until progress ends, and keep the best checkpoint."""
+    best, to_beat, deadline = None, np.inf, session.patience
+    with progress("Training", epochs) as advance:
+        for epoch in range(1, (epochs or session.most_epochs) + 1):
+            loss, now = session.run_epoch(), session.checkpoint()
+            history.add(loss, now)
+            advance(1)
+            if epochs or best is None or now.nats_per_char < best.nats_per_char:
+                best = now
+            if now.nats_per_char < to_beat:
+                to_beat, deadline = now.nats_per_char - WORTHWHILE, epoch + session.patience
+            if not epochs and epoch >= deadline:
+                break
+    assert best is not None
+    return best

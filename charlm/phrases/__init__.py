@@ -1,0 +1,1 @@
+"""A `tokens` run -> counts, collocations and keyness."""

@@ -1,0 +1,145 @@
+"""One or two `tokens` runs -> `keyness`. A reference corpus is counted as a second group."""
+
+from dataclasses import dataclass
+from functools import partial
+from operator import call
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+
+from charlm.arrays import files as array_files
+from charlm.errors import InputError
+from charlm.ngram.keys import GROUP
+from charlm.options import Options
+from charlm.phrases import tables
+from charlm.phrases.best_rows import Scored, outcome, write_scored
+from charlm.phrases.census import Census
+from charlm.phrases.groups import Groups
+from charlm.phrases.options import By, MinCount, Order
+from charlm.phrases.statistics import contrast, telling_absence
+from charlm.phrases.streams import CountStreams
+from charlm.phrases.tally import Tally
+from charlm.runtime.workers import Workers, once_per_process
+from charlm.store import novelty
+from charlm.store.draft import Draft, Outcome, Part
+from charlm.store.run import Run
+from charlm.text.tokenizers import wordlike
+from charlm.tokens.stored import Tokens
+
+
+class KeynessOptions(Options):
+    """Keyness"""
+
+    order: Order = 1
+    min_count: MinCount = 1
+    by: By = None
+
+
+@dataclass(frozen=True)
+class _Vocabulary:
+    """The words of all the corpora compared, in byte order."""
+
+    corpora: list[Tokens]
+    file: Path
+
+    def merge(self) -> None:
+        own = [pl.Series(tokens.words()) for tokens in self.corpora]
+        words = pl.concat(own).unique().sort()
+        places = {
+            str(n): words.search_sorted(w).cast(pl.Int32).to_numpy() for n, w in enumerate(own)
+        }
+        array_files.save(
+            self.file, {"words": words.to_arrow(), "wordlike": wordlike(words).to_arrow(), **places}
+        )
+
+    def words(self) -> pa.Array:
+        return once_per_process(_read_words, self.file)[0]
+
+    def wordlike(self) -> np.ndarray:
+        return once_per_process(_read_words, self.file)[1]
+
+    def places(self, corpus: int, shard: int) -> np.ndarray:
+        (merged,) = array_files.load_numbers(self.file, str(corpus))
+        return merged.take(self.corpora[corpus].places(shard))
+
+
+def write_keyness(
+    runs: list[Run], options: KeynessOptions, workers: Workers, draft: Draft
+) -> Outcome:
+    """`runs` holds the corpus and, unless there is `--by`, its reference."""
+    corpora = [Tokens.of(run) for run in runs]
+    for tokens in corpora:
+        workers = tokens.beside_vocabulary(workers, copies=2)
+    vocabulary = _Vocabulary(corpora, draft.scratch / "vocabulary.arrow")
+    workers.map("Merging vocabularies", call, [vocabulary.merge])
+    groups = Groups.find(corpora[0], options.by, draft.scratch, workers) if options.by else None
+    streams = [
+        CountStreams(
+            tokens,
+            options.order,
+            False,
+            groups or partial(_one_group, tokens, n),
+            partial(vocabulary.places, n),
+        )
+        for n, tokens in enumerate(corpora)
+    ]
+    sizes = _sizes(streams, len(groups.names()) if groups else 2, workers)
+    if np.count_nonzero(sizes) < 2:
+        sides = f"two groups of --by {options.by}" if groups else "both the corpus and --reference"
+        raise InputError(f"Keyness needs {options.order}-grams in {sides}.")
+
+    write = partial(_write, vocabulary, groups, sizes, options.min_count, draft)
+    census = Census(range(options.order, options.order + 1), vocabulary.words, write, draft.scratch)
+    parts = census.take(streams, len(sizes), workers)
+    novelty.inherit(draft, runs[0])
+    return outcome(corpora[0].metrics, "key_ngrams", parts)
+
+
+def _read_words(file: Path) -> tuple[pa.Array, np.ndarray]:
+    words, shown = array_files.load(file, "words", "wordlike")
+    return words, shown.to_numpy(zero_copy_only=False)
+
+
+def _one_group(tokens: Tokens, group: int, shard: int) -> np.ndarray:
+    return np.full(tokens.first_docs[shard + 1] - tokens.first_docs[shard], group, np.int32)
+
+
+def _sizes(corpora: list[CountStreams], groups: int, workers: Workers) -> np.ndarray:
+    """The number of n-grams in each group."""
+    tasks = [partial(_shard_sizes, c, groups, shard) for c in corpora for shard in c.tokens.shards]
+    return np.sum(workers.map("Measuring", call, tasks), axis=0)
+
+
+def _shard_sizes(corpus: CountStreams, groups: int, shard: int) -> np.ndarray:
+    stream = corpus(shard)
+    remaining = np.repeat(np.cumsum(stream.lengths), stream.lengths) - np.arange(len(stream.ids))
+    return np.bincount(
+        stream.extras[GROUP][remaining[: stream.size] >= corpus.order], minlength=groups
+    )
+
+
+def _write(
+    vocabulary: _Vocabulary,
+    groups: Groups | None,
+    sizes: np.ndarray,
+    min_count: int,
+    draft: Draft,
+    part: Part,
+    tally: Tally,
+) -> Scored:
+    # Against a reference, every absence gets a row. Among groups that would multiply the table.
+    telling = telling_absence(sizes) if groups else np.array([0, np.inf])
+    tally = tally.of_words(vocabulary.wordlike()).against_the_rest(telling)
+    count, rest, group = (tally.figures[name] for name in ("count", "rest", GROUP))
+    wanted = (count >= min_count) | (rest >= np.maximum(telling[group], min_count))
+    tally = tally.only(wanted if groups else wanted & (group == 0))
+    count, rest, group = (tally.figures[name] for name in ("count", "rest", GROUP))
+    scores = contrast(count, sizes[group], rest, sizes.sum() - sizes[group])
+    columns = tally.spelled() | {"count": count, "reference_count": rest} | scores
+    if groups:
+        columns[GROUP] = groups.spelled(group)
+    return write_scored(
+        tables.keyness(len(tally.words)), columns, scores["log_ratio"] > 0, draft, part
+    )

@@ -1,0 +1,1 @@
+"""A stream -> batches of documents, with one reader for each format."""

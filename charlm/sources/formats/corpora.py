@@ -1,0 +1,83 @@
+"""The built-in corpora's own formats."""
+
+import zipfile
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import BinaryIO
+
+import numpy as np
+import polars as pl
+
+from charlm.sources.batch import Batch, counts, documents
+from charlm.sources.formats.columns import required
+from charlm.sources.formats.paragraphs import paragraphs
+from charlm.sources.formats.wrap_detection import Wrapping
+from charlm.sources.limits import UnreadableError
+from charlm.sources.options import Request
+
+# Files are untagged several at once, with a line between them that Brown does not hold.
+_FILES_AT_ONCE = 3
+_DIVIDER = "\n~~~\n"
+
+
+def read_python_docs(stream: BinaryIO, name: str, request: Request) -> Iterator[Batch]:
+    """One document for each help topic."""
+    from pydoc_data.topics import topics
+
+    _check_meta(name, request, [])
+    unwrap = request.options.unwrap != "no"
+    texts = [
+        "\n".join(
+            paragraphs(text, Wrapping()).values() if unwrap else filter(str.strip, text.split("\n"))
+        )
+        for text in topics.values()
+    ]
+    sources = pl.Series("source", [f"{name}/{topic}" for topic in topics])
+    rows = documents(name, [1] * len(texts), texts).with_columns(sources)
+    yield Batch(rows, counts(unwrapped_files=int(unwrap)))
+
+
+def read_brown(stream: BinaryIO, name: str, request: Request) -> Iterator[Batch]:
+    """One document for each of the 500 texts, with its genre."""
+    _check_meta(name, request, ["genre"])
+    with zipfile.ZipFile(stream) as archive, ThreadPoolExecutor(2) as pool:
+        listed = sorted(
+            line.split() for line in archive.read("brown/cats.txt").decode().splitlines()
+        )
+        members = [f"brown/{member}" for member, _ in listed]
+        groups = [
+            members[at : at + _FILES_AT_ONCE] for at in range(0, len(members), _FILES_AT_ONCE)
+        ]
+        texts = [
+            text for group in pool.map(partial(_brown_texts, archive), groups) for text in group
+        ]
+    rows = documents(name, [1] * len(texts), texts).with_columns(
+        source=pl.Series([f"{name}/{member}" for member in members]),
+        genre=pl.Series([genre for _, genre in listed]),
+    )
+    for part in rows.iter_slices(max(1, request.batch_bytes * len(texts) // sum(map(len, texts)))):
+        yield Batch(part)
+
+
+def _brown_texts(archive: zipfile.ZipFile, members: list[str]) -> list[str]:
+    return untag(_DIVIDER.encode().join(map(archive.read, members))).split(_DIVIDER)
+
+
+def untag(tagged: bytes) -> str:
+    """Lines of `word/tag` -> lines of words. A word is what stands before its last slash."""
+    data = np.frombuffer(tagged + b"\n", np.uint8)
+    marks = np.flatnonzero((data <= ord(" ")) | (data == ord("/")))
+    is_slash = data[marks] == ord("/")
+    tags = np.flatnonzero(is_slash[:-1] & ~is_slash[1:])
+    edges = np.zeros(len(data), np.uint8)
+    edges[marks[tags]] = edges[marks[tags + 1]] = 1
+    words = np.compress(np.bitwise_xor.accumulate(edges) == 0, data).tobytes()
+    return b"\n".join(filter(None, map(bytes.strip, words.split(b"\n")))).decode(errors="replace")
+
+
+def _check_meta(name: str, request: Request, columns: list[str]) -> None:
+    for wanted in required(request.options.meta):
+        if wanted.strip().casefold() not in columns:
+            has = f"It has only {columns[0]}." if columns else "It has none to carry."
+            raise UnreadableError(f"{name} has no column {wanted!r}. {has}")

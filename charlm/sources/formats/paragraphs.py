@@ -1,0 +1,99 @@
+"""Hard-wrapped lines -> one line for each paragraph."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
+
+import numpy as np
+import polars as pl
+
+from charlm.sources.batch import Batch, documents
+from charlm.sources.formats.columns import from_columns
+from charlm.sources.formats.wrap_detection import Wrapping
+from charlm.sources.limits import check_document
+from charlm.sources.unpack.blocks import SMALL_BYTES, SPACE, Block
+
+
+def paragraphs(text: str, wrapping: Wrapping, first_row: int = 1) -> dict[int, str]:
+    """Each paragraph as one line, by the row that it starts in."""
+    found: dict[int, list[str]] = {}
+    pieces: list[str] = []
+    previous = ""
+    for row, line in enumerate(text.split("\n"), first_row):
+        if piece := line.strip(SPACE):
+            if not wrapping.joins(previous, line):
+                pieces = found[row] = []
+            pieces.append(piece)
+        previous = line
+    return {row: " ".join(pieces) for row, pieces in found.items()}
+
+
+def unwrap(blocks: Iterable[Block], name: str, wrapping: Wrapping) -> Iterator[Batch]:
+    """Paragraphs. The lines of a block's last one wait for the next block, where it may go on."""
+    waiting = None
+    last_line = ""
+    dropped = {"unwrapped_files": 1}
+    for block, following in pairwise(chain(blocks, [None])):
+        assert block
+        if waiting is None and not following and _is_small(block, wrapping):
+            found = paragraphs(block.data.decode(), wrapping, block.line)
+            yield Batch(documents(name, list(found), list(found.values())), dropped)
+            return
+        lines = _marked_lines(block, last_line, wrapping)
+        lines = lines if waiting is None else waiting.vstack(lines)
+        ready, waiting = _split_off(lines, wrapping.longest, is_last=not following)
+        check_document(int(waiting["text"].str.len_bytes().sum()), f"{name}, a paragraph")
+        last_line = block.data[block.data.rfind(b"\n", 0, -1) + 1 :].decode()
+        yield Batch(from_columns(name, ready["row"], ready.select("text")).rows, dropped)
+        dropped = {}
+
+
+def _is_small(block: Block, wrapping: Wrapping) -> bool:
+    return len(block.data) < SMALL_BYTES and block.data.count(b"\n") <= wrapping.longest
+
+
+def _marked_lines(block: Block, last_line: str, wrapping: Wrapping) -> pl.DataFrame:
+    """The `row` and `text` of the lines that are not blank, and if each `opens` a paragraph."""
+    lines = block.lines(stripped=True)
+    rows = lines["row"].to_numpy()
+    if wrapping.width:
+        raw = [last_line, *block.data.decode().split("\n")]
+        opens = ~np.array([wrapping.joins(*pair) for pair in pairwise(raw)])[rows - block.line]
+    else:
+        opens = np.diff(rows, prepend=block.line - 1 if last_line.strip(SPACE) else -1) > 1
+    return lines.with_columns(opens=pl.Series(opens))
+
+
+def _split_off(
+    lines: pl.DataFrame, longest: int, *, is_last: bool
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The `row` and `text` of the finished paragraphs, and the lines that must wait."""
+    opens = lines["opens"].to_numpy(writable=True)
+    opens[:1] = True
+    firsts = np.flatnonzero(opens)
+    lengths = np.diff(firsts, append=len(opens))
+    opens |= np.repeat(lengths > longest, lengths)
+    # Of a run that is too long already, just enough lines wait to show it.
+    cut = (
+        len(opens) if is_last or not len(opens) else max(int(firsts[-1]), len(opens) - longest - 1)
+    )
+    firsts = np.flatnonzero(opens[:cut])
+    ready = [lines["row"].gather(firsts), _join_runs(lines["text"].head(cut), firsts)]
+    return pl.DataFrame(ready), lines.slice(cut)
+
+
+def _join_runs(lines: pl.Series, firsts: np.ndarray) -> pl.Series:
+    """Join the lines from each of `firsts` to the next.
+
+    All are joined into one buffer, which is then cut into paragraph, space, paragraph, space…
+    """
+    import pyarrow as pa
+
+    if len(firsts) == len(lines):
+        return lines
+    joined = lines.str.join(" ").cast(pl.Binary)[0]
+    ends = np.cumsum(lines.str.len_bytes().to_numpy() + 1, dtype=np.int64)
+    starts = ends[firsts[1:] - 1]
+    cuts = np.concatenate([[0], np.column_stack([starts - 1, starts]).ravel(), [len(joined)]])
+    buffers = [None, pa.py_buffer(cuts), pa.py_buffer(joined)]
+    pieces = pa.Array.from_buffers(pa.large_string(), len(cuts) - 1, buffers)
+    return pl.Series("text", pieces).gather_every(2)

@@ -1,0 +1,98 @@
+"""Parquet -> one document for each row."""
+
+import json
+from collections.abc import Iterator
+from typing import BinaryIO, cast
+
+import numpy as np
+import polars as pl
+import pyarrow.parquet as pq
+
+from charlm.sources.batch import Batch
+from charlm.sources.formats.columns import choose, from_columns
+from charlm.sources.limits import MIB, UnreadableError, check_document
+from charlm.sources.options import Request
+from charlm.sources.unpack.streams import damage_reported, seekable
+
+
+def read_parquet(packed: BinaryIO, name: str, request: Request) -> Iterator[Batch]:
+    with seekable(packed) as stream, damage_reported(name, "Parquet file"):
+        # Without a buffer, a whole row group would be in memory at once.
+        file = pq.ParquetFile(stream, buffer_size=MIB, pre_buffer=False)
+        header = file.schema_arrow.names
+        chosen = {column: header[at] for column, at in choose(header, name, request).items()}
+        row = 1
+        for part in _parts(file, list(dict.fromkeys(chosen.values())), name, request):
+            columns = [
+                _text(part[key], name) if column == "text" else _portable(part[key]).alias(column)
+                for column, key in chosen.items()
+            ]
+            rows = pl.Series(np.arange(row, row + len(part)))
+            yield from_columns(name, rows, pl.DataFrame(columns))
+            row += len(part)
+
+
+def _parts(
+    file: pq.ParquetFile, columns: list[str], name: str, request: Request
+) -> Iterator[pl.DataFrame]:
+    """Frames of about `batch_bytes`.
+
+    The sizes that a file states are those after dictionary encoding, which hides repeats. So the
+    number of rows to take follows from the rows last seen, and starts small in each row group.
+    """
+    for group in range(file.num_row_groups):
+        stated = file.metadata.row_group(group)
+        check_document(_stated_bytes(stated, columns) // max(1, stated.num_rows), f"{name}, a row")
+        count = 8
+        for batch in file.iter_batches(count, [group], columns, use_threads=False):
+            batch.validate(full=True)  # Nothing else checks that its text is UTF-8.
+            part = pl.DataFrame(batch)
+            size = int(part.estimated_size()) + 16 * len(part)
+            count = max(1, min(16 * count, 1 << 16, len(part) * request.batch_bytes // (size or 1)))
+            file.reader.set_batch_size(count)
+            yield part
+
+
+def _stated_bytes(group: pq.RowGroupMetaData, columns: list[str]) -> int:
+    chunks = map(group.column, range(group.num_columns))
+    return sum(chunk.total_uncompressed_size for chunk in chunks if chunk.path_in_schema in columns)
+
+
+def _text(column: pl.Series, name: str) -> pl.Series:
+    if column.dtype.is_nested():
+        raise UnreadableError(
+            f"{name}: column {column.name!r} holds {column.dtype}, not text. "
+            "Choose another with --column."
+        )
+    try:
+        return column.cast(pl.String).alias("text")
+    except pl.exceptions.PolarsError:
+        raise UnreadableError(
+            f"{name}: column {column.name!r} is not UTF-8 text. Choose another with --column."
+        ) from None
+
+
+def _portable(column: pl.Series) -> pl.Series:
+    """The column in its own type if every Parquet reader knows that, else as text."""
+    dtype = column.dtype
+    if isinstance(dtype, pl.Datetime):
+        return column.dt.cast_time_unit("us")
+    if _is_plain(dtype) or dtype == pl.Date:
+        return column
+    if dtype in (pl.UInt8, pl.UInt16, pl.UInt32):
+        return column.cast(pl.Int64)
+    if dtype == pl.Binary:
+        return column.bin.encode("hex")
+    if dtype == pl.Duration:
+        return column.dt.to_string("iso")
+    if dtype.is_nested():
+        values = column.to_list()
+        texts = [v if v is None else json.dumps(v, default=str, ensure_ascii=False) for v in values]
+        return pl.Series(texts, dtype=pl.String)
+    return column.cast(pl.String)
+
+
+def _is_plain(dtype: pl.DataType) -> bool:
+    if isinstance(dtype, pl.List):
+        return _is_plain(cast(pl.DataType, dtype.inner))
+    return dtype in (pl.String, pl.Boolean, pl.Float32, pl.Float64) or dtype.is_signed_integer()

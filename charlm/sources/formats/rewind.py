@@ -1,0 +1,38 @@
+"""Lines for the csv module, which can take back those that a broken row swallowed."""
+
+from collections import deque
+from collections.abc import Iterator
+
+from charlm.sources.limits import check_document
+from charlm.sources.unpack.blocks import Block
+
+
+class Lines:
+    def __init__(self, blocks: Iterator[Block], line: int, name: str) -> None:
+        self._blocks, self._name = blocks, name
+        self._waiting: deque[str] = deque()
+        self._record: list[str] = []
+        self.record_line = line
+        self.record_size = 0
+
+    def __iter__(self) -> "Lines":
+        return self
+
+    def __next__(self) -> str:
+        if not self._waiting:
+            check_document(self.record_size, f"{self._name}, the row at line {self.record_line}")
+            text = next(self._blocks).data.decode(errors="surrogateescape")
+            self._waiting.extend(text[:-1].split("\n"))
+        line = self._waiting.popleft()
+        self._record.append(line)
+        self.record_size += len(line) + 1
+        return line + "\n"
+
+    def start_record(self) -> None:
+        self.record_line += len(self._record)
+        self._record, self.record_size = [], 0
+
+    def keep_first_only(self) -> str:
+        self._waiting.extendleft(reversed(self._record[1:]))
+        del self._record[1:]
+        return self._record[0]

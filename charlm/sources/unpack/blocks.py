@@ -1,0 +1,203 @@
+"""Bytes in any encoding -> blocks of whole lines, in UTF-8 and ending in LF."""
+
+import codecs
+import io
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import chain, pairwise
+from typing import Any, BinaryIO, TextIO
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+import webencodings
+
+from charlm.sources.limits import UnreadableError, check_document
+from charlm.sources.unpack.streams import peek
+
+SMALL_BYTES = 32 << 10
+"""Below this size plain Python is quicker than Polars, whose every call has a price."""
+
+SAMPLE_BYTES = 256 << 10
+"""The start of a file, from which its layout is judged."""
+
+SPACE = " \t\n\r\v\f\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(
+    map(chr, range(0x2000, 0x200B))
+)
+"""Unicode's white space, which Polars strips. Python's own has four control characters more."""
+
+
+@dataclass
+class Block:
+    data: bytes
+    line: int
+    """The number of its first line, from 1."""
+
+    @cached_property
+    def series(self) -> pl.Series:
+        """The whole block as one string."""
+        return pl.Series("text", self._cut(np.array([0, len(self.data)])))
+
+    @cached_property
+    def line_ends(self) -> np.ndarray:
+        return np.flatnonzero(np.frombuffer(self.data, np.uint8) == ord("\n"))
+
+    @property
+    def line_count(self) -> int:
+        return len(self.line_ends)
+
+    def is_valid(self) -> bool:
+        try:
+            if not self.data.isascii():
+                self._cut(np.array([0, len(self.data)])).validate(full=True)
+        except pa.ArrowInvalid:
+            return False
+        return True
+
+    def lines(self, *, stripped: bool = False) -> pl.DataFrame:
+        """The `row` and `text` of the lines that are not blank."""
+        # Line, line break, line, line break …, of which every other is kept.
+        cuts = np.zeros(2 * self.line_count + 1, np.int64)
+        cuts[1::2], cuts[2::2] = self.line_ends, self.line_ends + 1
+        lines = pl.Series("text", self._cut(cuts)).gather_every(2)
+        rows = pl.Series("row", np.arange(self.line, self.line + len(lines)))
+        if stripped:
+            lines = lines.str.strip_chars()
+        return pl.DataFrame([rows, lines]).filter(
+            lines != "" if stripped else lines.str.contains(r"\S")
+        )
+
+    def _cut(self, offsets: np.ndarray) -> pa.Array:
+        """Strings that share the block's bytes, so that even a huge line is not copied."""
+        buffers = pa.py_buffer(offsets), pa.py_buffer(self.data)
+        return pa.LargeStringArray.from_buffers(len(offsets) - 1, *buffers)
+
+    def without_bad_lines(self) -> tuple["Block", int]:
+        """The block with its lines that are not UTF-8 left blank, and how many there were."""
+        if self.is_valid():
+            return self, 0
+        lines = self.data.split(b"\n")
+        kept = [line if line.decode(errors="ignore").encode() == line else b"" for line in lines]
+        return Block(b"\n".join(kept), self.line), kept.count(b"") - lines.count(b"")
+
+
+def read_blocks(
+    stream: BinaryIO, name: str, encoding: str, size: int, *, lenient: bool = False
+) -> Iterator[Block]:
+    """Blocks of about `size` bytes. If `lenient`, they may hold bytes that are not UTF-8."""
+    line = 1
+    for data in _whole_lines(_with_lf(_as_utf8(stream, name, encoding, size)), name):
+        block = Block(data.removeprefix(codecs.BOM_UTF8) if line == 1 else data, line)
+        if line == 1:
+            _refuse_binary(block.data[:4096], name)
+        if not lenient and not block.is_valid():
+            raise _not_utf8(block, name)
+        yield block
+        line += block.line_count
+
+
+def with_sample(
+    blocks: Iterator[Block], at_most: int | None = 4 * SAMPLE_BYTES
+) -> tuple[str, Iterator[Block]]:
+    """The file's first lines, the same for any size of block; and all the blocks again."""
+    held: list[Block] = []
+    size = 0
+    for block in blocks:
+        held.append(block)
+        if (size := size + len(block.data)) >= SAMPLE_BYTES:
+            break
+    start = b"".join([block.data[:at_most] for block in held])
+    sample = start[: start.find(b"\n", SAMPLE_BYTES - 1) + 1 or None][:at_most]
+    return sample.decode(errors="replace"), chain(held, blocks)
+
+
+def _as_utf8(stream: BinaryIO, name: str, encoding: str, size: int) -> Iterator[bytes]:
+    asked = webencodings.Encoding(encoding, codecs.lookup(encoding))
+    codec = asked.codec_info
+    if not codec.name.startswith("utf-32"):  # Its byte order mark starts like UTF-16's.
+        codec = webencodings.decode(peek(stream)[:4], asked)[1].codec_info
+    chunks = iter(partial(stream.read, max(size, 4)), b"")
+    return chunks if codec.name == "utf-8" else _transcode(chunks, codec, name)
+
+
+def _transcode(chunks: Iterator[bytes], codec: codecs.CodecInfo, name: str) -> Iterator[bytes]:
+    decoder = codec.incrementaldecoder("strict")
+    try:
+        for chunk in chain(chunks, [b""]):
+            if text := decoder.decode(chunk, final=not chunk):
+                yield text.encode()
+    except UnicodeError as error:
+        cause = getattr(error, "reason", error)
+        raise UnreadableError(
+            f"{name}: not {codec.name} ({cause}). Give the file's encoding with --encoding."
+        ) from None
+
+
+def _with_lf(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    after_cr = False
+    for chunk in chunks:
+        if after_cr:
+            chunk = chunk.removeprefix(b"\n")
+        after_cr = chunk.endswith(b"\r")
+        yield chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in chunk else chunk
+
+
+def _whole_lines(chunks: Iterator[bytes], name: str) -> Iterator[bytes]:
+    started: list[bytes] = []
+    size = 0
+    for chunk, following in pairwise(chain(filter(None, chunks), [b""])):
+        end = chunk.find(b"\n")
+        check_document(size + (end if end >= 0 else len(chunk)), name)
+        if not following:
+            yield b"".join([*started, chunk, b"" if chunk.endswith(b"\n") else b"\n"])
+        elif end < 0:
+            started.append(chunk)
+            size += len(chunk)
+        else:
+            cut = chunk.rfind(b"\n") + 1
+            yield b"".join([*started, memoryview(chunk)[:cut]])
+            started, size = [chunk[cut:]], len(chunk) - cut
+
+
+def _refuse_binary(start: bytes, name: str) -> None:
+    # NUL is valid UTF-8, so nothing else would stop these.
+    if b"\0" in start and start.count(b"\0") > max(2, len(start) * 0.4):
+        raise UnreadableError(
+            f"{name}: not text, as it is full of NUL bytes. If it is UTF-16 without a byte order "
+            "mark, try --encoding utf-16-le."
+        )
+
+
+def _not_utf8(block: Block, name: str) -> UnreadableError:
+    at = 0
+    try:
+        block.data.decode()
+    except UnicodeDecodeError as error:
+        at = error.start
+    line = block.line + block.data.count(b"\n", 0, at)
+    return UnreadableError(
+        f"{name}, line {line}: not UTF-8 (byte {block.data[at]:#04x}). If Excel or Windows saved "
+        "it, try --encoding windows-1252."
+    )
+
+
+class _Joined(io.RawIOBase):
+    def __init__(self, blocks: Iterable[Block]) -> None:
+        self._pieces = (io.BytesIO(block.data) for block in blocks)
+        self._piece: io.BytesIO | None = io.BytesIO()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        while self._piece:
+            if size := self._piece.readinto(buffer):
+                return size
+            self._piece = next(self._pieces, None)
+        return 0
+
+
+def as_text(blocks: Iterable[Block]) -> TextIO:
+    buffered = io.BufferedReader(_Joined(blocks), SAMPLE_BYTES)
+    return io.TextIOWrapper(buffered, "utf-8", errors="surrogateescape", newline="\n")

@@ -1,0 +1,1 @@
+"""One interface to files, on a disk or in a bucket."""

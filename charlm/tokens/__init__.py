@@ -1,0 +1,1 @@
+"""A corpus -> shards of ids and one vocabulary: a `tokens` run."""
