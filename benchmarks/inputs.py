@@ -10,8 +10,8 @@ import polars as pl
 import pyarrow as pa
 
 from benchmarks.harness import WORK
+from charlm.arrays.ragged import offsets_of
 from charlm.sources import TextOptions, read, resolve
-from charlm.text.segments import offsets_of
 
 PACKAGES = WORK / "packages"
 ASCII_TOKEN = r"\b[a-z0-9]+\b|[.]"

@@ -8,6 +8,10 @@ class InputError(ValueError):
     """Bad input or usage. The message says what, where, and what to do."""
 
 
+class MissingError(InputError):
+    """A source is not there."""
+
+
 class DamageError(InputError):
     """A file that charlm stored is missing or unreadable. The message names it."""
 
@@ -22,6 +26,16 @@ class LeaseError(RuntimeError):
 
 class UnavailableError(ConnectionError):
     """A server failed or could not be reached. The same job may well succeed later."""
+
+
+@contextmanager
+def needing_extra(extra: str, what: str) -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError:
+        raise InputError(
+            f"{what} needs charlm's `{extra}` extra. In the clone, run: pip install '.[{extra}]'"
+        ) from None
 
 
 def is_from_s3_client(error: BaseException) -> bool:

@@ -5,15 +5,21 @@ groups, and become its command line and its deployment's parameters.
 """
 
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from charlm.errors import InputError
 
+REQUIRED = ...
+
 
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
+
+
+def option(default: Any, description: str, **bounds: Any) -> Any:
+    return Field(default, description=description, **bounds)
 
 
 def _as_addresses(given: Any) -> Any:
@@ -39,6 +45,9 @@ class Options(BaseModel):
         coerce_numbers_to_str=True,
         defer_build=True,
     )
+
+    main: ClassVar[tuple[str, ...]] = ()
+    """Of a flow: the few options that most people need, which its help shows first."""
 
     @classmethod
     def parse(cls, **values: Any) -> Self:

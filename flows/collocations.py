@@ -13,7 +13,7 @@ from charlm.tokens.options import CorpusOptions
 
 
 class Options(CollocationOptions, CorpusOptions, JobOptions):
-    pass
+    main = ("corpus", "min_count", "out")
 
 
 def build(job: Job, options: Options) -> Run:

@@ -1,10 +1,10 @@
 """A name model, or a list to train one on -> new `names`."""
 
 import secrets
-from typing import Annotated, Self
+from typing import Self
 
 import polars as pl
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
 from charlm.errors import InputError
 from charlm.flows import train_names
@@ -14,10 +14,10 @@ from charlm.jobs.job import Job
 from charlm.jobs.options import JobOptions
 from charlm.jobs.recipe import Recipe
 from charlm.names.generate.ledger import open_ledger
-from charlm.names.lists.reading import fetch_list, read_list
+from charlm.names.lists.reading import read_list, resolve_list
 from charlm.names.options import MODEL_HELP, DrawOptions, EpochOptions, RowOptions, SequenceOptions
 from charlm.names.write import write_names
-from charlm.options import flag
+from charlm.options import flag, option
 from charlm.sources import Source
 from charlm.store.draft import Draft, Outcome
 from charlm.store.run import Run
@@ -26,10 +26,20 @@ from charlm.store.run import Run
 class Options(DrawOptions, SequenceOptions, EpochOptions, JobOptions):
     """Generating"""
 
-    model: Annotated[str | None, Field(description=MODEL_HELP)] = None
-    exclude: Annotated[list[str], Field(description="A list of names to leave out")] = Field(
-        default=[]
+    main = (
+        "names",
+        "model",
+        "count",
+        "starts_with",
+        "ends_with",
+        "temperature",
+        "seed",
+        "export",
+        "out",
     )
+
+    model: str | None = option(None, MODEL_HELP)
+    exclude: list[str] = option([], "A list of names to leave out")
     export: ExportPath = None
 
     @model_validator(mode="after")
@@ -44,7 +54,10 @@ class Options(DrawOptions, SequenceOptions, EpochOptions, JobOptions):
 
 
 def build(job: Job, options: Options) -> Run:
-    lists = {f"exclude_{n}": fetch_list(job, a) for n, a in enumerate(options.exclude, start=1)}
+    lists = {
+        f"exclude_{n}": job.fetch(a, resolver=resolve_list)
+        for n, a in enumerate(options.exclude, start=1)
+    }
     # Without --model, the options for reading describe the list to train on.
     reading = RowOptions.within(options) if options.model else RowOptions.parse()
     excluded = [_names_in(source, reading) for source in lists.values()]

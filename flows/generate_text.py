@@ -2,9 +2,9 @@
 
 import secrets
 from functools import partial
-from typing import Annotated, Self
+from typing import Self
 
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
 from charlm.flows import ngram_model
 from charlm.frame import define
@@ -16,15 +16,18 @@ from charlm.lm.generate.write import write_texts
 from charlm.lm.model.contexts import listed_prompts
 from charlm.lm.model.stored import StoredModel
 from charlm.lm.options import MODEL_HELP, DrawOptions, ModelOptions
+from charlm.options import option
 from charlm.store.run import Run
 from charlm.tokens.options import CorpusOptions
 
 
 class Options(DrawOptions, ModelOptions, CorpusOptions, JobOptions):
-    model: Annotated[str | None, Field(description=f"{MODEL_HELP} (default: one of --corpus)")] = (
-        None
-    )
-    prompts: Annotated[str | None, Field(description="File with one prompt on each line")] = None
+    """Generating"""
+
+    main = ("model", "corpus", "prompt", "count", "temperature", "seed", "export", "out")
+
+    model: str | None = option(None, f"{MODEL_HELP} (default: one of --corpus)")
+    prompts: str | None = option(None, "File with one prompt on each line")
     export: ExportPath = None
 
     @model_validator(mode="after")

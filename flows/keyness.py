@@ -1,16 +1,16 @@
 """A corpus against a reference, or each of its groups against the rest -> `keyness`."""
 
 from functools import partial
-from typing import Annotated, Self
+from typing import Self
 
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
 from charlm.flows import tokenize_corpus
 from charlm.frame import define
 from charlm.jobs.job import Job
 from charlm.jobs.options import JobOptions
 from charlm.jobs.recipe import Recipe
-from charlm.options import Addresses
+from charlm.options import Addresses, option
 from charlm.phrases.groups import blaming_the_period, carrying
 from charlm.phrases.keyness import KeynessOptions, write_keyness
 from charlm.store.run import Run
@@ -18,9 +18,11 @@ from charlm.tokens.options import CorpusOptions
 
 
 class Options(KeynessOptions, CorpusOptions, JobOptions):
-    reference: Annotated[
-        Addresses, Field(description="The corpus to compare with, read with the same options")
-    ] = Field(default=[])
+    """Keyness"""
+
+    main = ("corpus", "reference", "by", "order", "out")
+
+    reference: Addresses = option([], "The corpus to compare with, read with the same options")
 
     @model_validator(mode="after")
     def _one_comparison(self) -> Self:

@@ -16,7 +16,7 @@ from charlm.tokens.options import CorpusOptions
 
 
 class Options(CountOptions, CorpusOptions, JobOptions):
-    pass
+    main = ("corpus", "order", "min_count", "by", "out")
 
 
 def build(job: Job, options: Options) -> Run:

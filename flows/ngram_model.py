@@ -1,9 +1,9 @@
 """A corpus, or an ARPA file -> an n-gram language model."""
 
 from functools import partial
-from typing import Annotated, Any, Self
+from typing import Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
 from charlm.flows import tokenize_corpus
 from charlm.frame import define
@@ -11,20 +11,24 @@ from charlm.jobs.job import Job
 from charlm.jobs.options import JobOptions
 from charlm.jobs.recipe import Recipe
 from charlm.lm.arpa.importing import write_imported
+from charlm.lm.estimate.vocabulary import listed_words
 from charlm.lm.estimate.write import write_model
-from charlm.lm.model.lexicon import listed_words
 from charlm.lm.model.stored import model_bytes
 from charlm.lm.options import ImportOptions, ModelOptions
+from charlm.options import option
 from charlm.store.run import Run
-from charlm.text.options import Tokenizer
+from charlm.text.options import TokenizerName
 from charlm.tokens.options import CorpusChoice, CorpusOptions
 
 
 class Options(ModelOptions, ImportOptions, CorpusOptions, JobOptions):
-    tokenizer: Annotated[
-        Tokenizer | None,
-        Field(description="What counts as a token (default: words; whitespace with --from-arpa)"),
-    ] = None  # type: ignore[assignment]
+    """Model"""
+
+    main = ("corpus", "order", "prune", "holdout", "arpa", "out")
+
+    tokenizer: TokenizerName | None = option(
+        None, "What counts as a token (default: words; whitespace with --from-arpa)"
+    )  # type: ignore[assignment]
 
     @model_validator(mode="before")
     @classmethod
@@ -48,19 +52,19 @@ class Options(ModelOptions, ImportOptions, CorpusOptions, JobOptions):
 
 def build(job: Job, options: Options) -> Run:
     if options.from_arpa:
-        source, importing = (
-            job.fetch(options.from_arpa, options.sha256),
-            ImportOptions.within(options),
-        )
+        source = job.fetch(options.from_arpa, options.sha256)
+        importing = ImportOptions.within(options)
         recipe = Recipe.of("model", importing, from_arpa=source)
+        recipe = recipe.following(tokenizer=vars(options.as_tokenizer()), smoothing="imported")
         return job.produce(recipe, partial(write_imported, source, importing, job.workers))
 
     listed = job.fetch(options.vocabulary) if options.vocabulary else None
-    words = listed_words(listed, options) if listed else None
+    words = listed_words(listed, options.encoding, options.as_tokenizer()) if listed else None
     tokens = tokenize_corpus.build(job.upstream(), CorpusOptions.within(options))
     modelling = ModelOptions.within(options)
-    write = partial(write_model, tokens, modelling, words, job.workers)
-    return job.produce(Recipe.of("model", modelling, tokens=tokens, vocabulary=listed), write)
+    recipe = Recipe.of("model", modelling, tokens=tokens, vocabulary=listed)
+    recipe = recipe.following(smoothing=options.smoothing)
+    return job.produce(recipe, partial(write_model, tokens, modelling, words, job.workers))
 
 
 def forecast(job: Job, options: Options, will_query: bool = False) -> int:

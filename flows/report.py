@@ -12,7 +12,7 @@ from charlm.store.run import Run
 
 
 class Options(JobOptions):
-    pass
+    main = ("out",)
 
 
 def build(job: Job, options: Options) -> Run:

@@ -1,9 +1,6 @@
 """A model and a corpus -> `scores`, one row for each document."""
 
 from functools import partial
-from typing import Annotated
-
-from pydantic import Field
 
 from charlm.frame import define
 from charlm.jobs.job import Job
@@ -12,21 +9,26 @@ from charlm.jobs.recipe import Recipe
 from charlm.lm.model.stored import StoredModel
 from charlm.lm.options import MODEL_HELP
 from charlm.lm.score.write import scoring_bytes, write_scores
-from charlm.options import Addresses
+from charlm.options import REQUIRED, Addresses, option
 from charlm.sources import Source, TextOptions
 from charlm.store.run import Run
-from charlm.tokens.options import CORPUS_HELP, CorpusOptions
+from charlm.tokens.options import CORPUS_HELP, Reading
+from charlm.tokens.stored import tokenizer_of
 
 
 class ScoreOptions(TextOptions):
     """Scoring"""
 
-    corpus: Annotated[Addresses, Field(min_length=1, description=CORPUS_HELP)]
-    with_text: Annotated[bool, Field(description="Add each document's text")] = False
+    corpus: Addresses = option(REQUIRED, CORPUS_HELP, min_length=1)
+    with_text: bool = option(False, "Add each document's text")
 
 
 class Options(ScoreOptions, JobOptions):
-    model: Annotated[str, Field(min_length=1, description=MODEL_HELP)]
+    """Scoring"""
+
+    main = ("model", "corpus", "with_text", "out")
+
+    model: str = option(REQUIRED, MODEL_HELP, min_length=1)
 
 
 def build(job: Job, options: Options) -> Run:
@@ -44,14 +46,9 @@ def forecast(job: Job, options: Options) -> int:
     return scoring_bytes(StoredModel.of(model), source, reading)
 
 
-def _inputs(job: Job, options: Options) -> tuple[Run, Source, CorpusOptions]:
-    model, source = job.open("model", options.model), job.fetch_all(options.corpus, options.sha256)
-    tokenizing = StoredModel.of(model).options
-    return (
-        model,
-        source,
-        CorpusOptions.parse(**dict(TextOptions.within(options)), **dict(tokenizing)),
-    )
+def _inputs(job: Job, options: Options) -> tuple[Run, Source, Reading]:
+    model, source = job.open("model", options.model), job.fetch(options.corpus, options.sha256)
+    return model, source, Reading.of(options, tokenizer_of(model))
 
 
 score_text = define("score_text", Options, build, forecast)

@@ -14,15 +14,15 @@ from charlm.tokens.write import write_tokens
 
 
 class Options(CorpusOptions, JobOptions):
-    pass
+    main = ("corpus", "column", "tokenizer", "segment", "out")
 
 
 def build(job: Job, options: CorpusOptions) -> Run:
     source, recipe = _planned(job, options)
 
     def write(draft: Draft) -> Outcome:
-        earlier = job.earlier_shards(recipe)
-        return write_tokens(source, options, earlier, job.workspace.shards, job.workers, draft)
+        earlier, folder = job.earlier_work(recipe, "shards"), job.workspace.resumable
+        return write_tokens(source, options.reading(), earlier, folder, job.workers, draft)
 
     run = job.produce(recipe, write)
     if options.unwrap == "auto" and (files := run.manifest.metrics["unwrapped_files"]):
@@ -35,7 +35,7 @@ def size_of(job: Job, options: CorpusOptions) -> CorpusSize:
     for run in job.produced:
         if run.manifest.fingerprint == recipe.fingerprint:
             return CorpusSize.of(Tokens.of(run))
-    return CorpusSize.surveyed(source, options)
+    return CorpusSize.surveyed(source, options.reading())
 
 
 def forecast(job: Job, options: CorpusOptions) -> int:
@@ -43,8 +43,9 @@ def forecast(job: Job, options: CorpusOptions) -> int:
 
 
 def _planned(job: Job, options: CorpusOptions) -> tuple[Source, Recipe]:
-    source = job.fetch_all(options.corpora, options.sha256)
-    return source, Recipe.of("tokens", CorpusOptions.within(options), corpus=source)
+    source = job.fetch(options.corpora, options.sha256)
+    recipe = Recipe.of("tokens", CorpusOptions.within(options), corpus=source)
+    return source, recipe.following(tokenizer=vars(options.as_tokenizer()))
 
 
 tokenize_corpus = define("tokenize_corpus", Options, build, forecast)

@@ -13,7 +13,7 @@ from charlm.store.run import Run
 
 
 class Options(SequenceOptions, TrainOptions, JobOptions):
-    pass
+    main = ("names", "column", "where", "out")
 
 
 def build(job: Job, options: Options) -> Run:

@@ -54,7 +54,7 @@ def small_parts(shard_bytes=300, range_rows=40):
         patch("charlm.tokens.pieces.LARGEST_LOAD_BYTES", shard_bytes),
         patch("charlm.tokens.sharding.LARGEST_JOINED_TOKENS", 1),
         patch("charlm.ngram.shuffle.ideal_range_rows", lambda tokens: range_rows),
-        patch("charlm.phrases.tally.UNIGRAMS_IN_A_FILE", 5),
+        patch("charlm.ngram.unigrams.UNIGRAMS_AT_ONCE", 5),
     ):
         yield
 

@@ -65,7 +65,7 @@ def test_a_vocabulary_is_merged_span_by_span(build, tmp_path):
 def test_a_survey_overestimates_a_little(tmp_path):
     lines = [" ".join(f"w{n + k}" for k in range(10)) for n in range(0, 150_000, 5)]
     size = CorpusSize.surveyed(
-        resolve(str(write_lines(tmp_path / "c.txt", lines))), CorpusOptions(unwrap="no")
+        resolve(str(write_lines(tmp_path / "c.txt", lines))), CorpusOptions(unwrap="no").reading()
     )
     assert 150_005 < size.words < 165_000
     assert (size.tokens, size.longest_tokens) == (30_000 * 12, 10)

@@ -46,7 +46,7 @@ def used_store(folder):
         suppress(KeyboardInterrupt),
     ):
         build_flow("tokenize_corpus", corpus=corpus, out=out, force=True)
-    assert any(out.glob(".charlm/jobs/*/shards/*"))
+    assert any(out.glob(".charlm/jobs/*/resumable/*"))
     return out, corpus, [rows_by_table(run) for run in runs]
 
 

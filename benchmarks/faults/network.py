@@ -10,7 +10,7 @@ from unittest.mock import patch
 
 import s3fs
 
-from charlm.storage.paths import location
+from charlm.storage import location
 from charlm.store.dataset import datasets
 from tests.oracle import count_rows, segments_of
 from tests.proxy import DROP_REPLY, HANG_UP, proxy_to

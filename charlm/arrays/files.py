@@ -7,14 +7,14 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
-from charlm.storage.paths import write_whole
+from charlm.storage import storage_of
 
 Arrays = Mapping[str, pa.Array | np.ndarray | pl.DataFrame]
 
 
 def save(path: Path, arrays: Arrays) -> None:
     """For scratch files, which need not outlast a power cut."""
-    write_whole(path, as_bytes(arrays), flush=False)
+    storage_of(path).write_whole(path, as_bytes(arrays), flush=False)
 
 
 def as_bytes(arrays: Arrays) -> memoryview:

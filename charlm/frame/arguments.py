@@ -47,21 +47,23 @@ def parser_for(name: str, purpose: str, options: type[Options]) -> ArgumentParse
         f"{purpose}.",
         argument_default=SUPPRESS,
         allow_abbrev=False,
+        add_help=False,
     )
-    titles = {
-        field: group.__doc__.partition("\n")[0].rstrip(".")
-        for group in options.__mro__
-        if issubclass(group, Options) and group.__doc__
-        for field in group.model_fields
-    }
-    ordered = [g.__doc__.partition("\n")[0].rstrip(".") for g in options.__mro__ if g.__doc__]
-    sections = {title: parser.add_argument_group(title) for title in dict.fromkeys(ordered)}
-    for field, declared in options.model_fields.items():
-        sections.get(titles.get(field, ""), parser).add_argument(
-            flag(field), **_argument(field, declared)
-        )
-    parser.add_argument("--json", action="store_true", help="Print only the manifest on stdout")
-    parser.add_argument("--prefect", action="store_true", help="Run through Prefect, server or not")
+    groups = [g for g in options.__mro__ if issubclass(g, Options) and g.__doc__]
+    # The most basic group that has an option gives it its heading.
+    titles = {field: str(group.__doc__) for group in groups for field in group.model_fields}
+    titles |= dict.fromkeys(options.main, "Main options")
+    ordered = dict.fromkeys(["Main options", *(str(group.__doc__) for group in groups)])
+    sections = {title: parser.add_argument_group(title) for title in ordered}
+    for field in dict.fromkeys([*options.main, *options.model_fields]):
+        argument = _argument(field, options.model_fields[field])
+        sections[titles[field]].add_argument(flag(field), **argument)
+    general = sections[titles["force"]]
+    general.add_argument("--json", action="store_true", help="Print only the manifest on stdout")
+    general.add_argument(
+        "--prefect", action="store_true", help="Run through Prefect, server or not"
+    )
+    general.add_argument("-h", "--help", action="help", help="Show this help")
     return parser
 
 

@@ -14,11 +14,12 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from charlm import __version__
-from charlm.errors import InputError, UnavailableError, s3_errors_translated
+from charlm.errors import InputError, UnavailableError, needing_extra, s3_errors_translated
 from charlm.runtime.stopping import run_until
 from charlm.runtime.workers import Item, Result
 from charlm.sources import redact
-from charlm.storage.paths import location
+from charlm.storage import location
+from charlm.store import receipts
 
 CONNECT_SECONDS = 5
 WAIT_SECONDS = 60
@@ -41,7 +42,9 @@ class DaskCluster:
         works = [cloudpickle.dumps(partial(_run, batch, partial(task, item))) for item in items]
         futures = self.client.map(unpack_and_run, works, pure=False)
         try:
-            yield from (future.result() for future in futures)
+            for result, written in (future.result() for future in futures):
+                receipts.written.get({}).update(written)
+                yield result
         except BaseException:
             # Dask cannot end tasks that are under way, and they would go on writing.
             with suppress(Exception):
@@ -55,10 +58,8 @@ class DaskCluster:
 
 @contextmanager
 def connect(scheduler: str) -> Iterator[DaskCluster]:
-    try:
+    with needing_extra("dask", "--scheduler"):
         from prefect_dask import PrefectDaskClient
-    except ImportError:
-        raise InputError("--scheduler needs charlm's `dask` extra: pip install '.[dask]'") from None
     shown = f"--scheduler {redact(scheduler)}"
     with ExitStack() as stack:
         try:
@@ -99,13 +100,14 @@ _running: Counter[str] = Counter()
 _counting = Lock()
 
 
-def _run(batch: str, work: Callable[[], Result]) -> Result:
+def _run(batch: str, work: Callable[[], Result]) -> tuple[Result, receipts.Receipts]:
+    """What a task wrote travels back with its result."""
     with _counting:
         _running[batch] += 1
         stop = _stops[batch]
     try:
-        with s3_errors_translated():
-            return run_until(stop, work)
+        with s3_errors_translated(), receipts.collecting() as written:
+            return run_until(stop, work), written
     finally:
         with _counting:
             _running[batch] -= 1

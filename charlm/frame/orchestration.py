@@ -4,7 +4,9 @@ import inspect
 import json
 import logging
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Annotated, Any, get_args, get_origin
 
@@ -14,14 +16,12 @@ from prefect.cache_policies import NO_CACHE
 from pydantic import Field
 from pydantic.fields import FieldInfo
 
-from charlm.errors import InputError
+from charlm.errors import InputError, MissingError
 from charlm.frame.definition import Definition, Result
 from charlm.frame.reporting import Reporter, cause_of
 from charlm.jobs.options import JobOptions
-from charlm.names.lists.reading import is_builtin
 from charlm.options import flag
-from charlm.sources import is_relative
-from charlm.storage.paths import output_root
+from charlm.storage import below, location, output_root
 from charlm.store.finding import as_address
 
 RETRY_DELAYS_SECONDS = [2, 20]
@@ -31,20 +31,24 @@ SERVER_START_SECONDS = 600
 def prefect_flow(definition: Definition[Any]) -> prefect.Flow[..., Any]:
     """A flow that takes the options as keywords. It returns its run's manifest and `path`."""
 
+    fields = definition.options.model_fields
+
     def run(**parameters: Any) -> dict[str, Any]:
-        fields = definition.options.model_fields
         given = {
             n: _as_typed(v, fields[n]) for n, v in parameters.items() if _is_given(v, fields[n])
         }
         options = definition.options.parse(**given)
-        _refuse_temporary_folder(options)
-        published = _run(definition, options).run
+        with _minding_the_folder(options):
+            published = _run(definition, options).run
         return json.loads(published.manifest.to_json()) | {"path": str(published.path)}
 
-    parameters = [_parameter(*field) for field in definition.options.model_fields.items()]
+    parameters = [_parameter(*field) for field in fields.items()]
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     run.__name__ = run.__qualname__ = definition.name
+    main_first = dict.fromkeys([*definition.options.main, *fields])
+    listed = (f"    {name}: {fields[name].description}" for name in main_first)
+    run.__doc__ = "\n".join([f"{definition.purpose}.", "", "Args:", *listed])
     run.__module__ = definition.build.__module__
     return _flow(definition, run)
 
@@ -133,35 +137,24 @@ def _as_text(value: Any) -> Any:
     return str(value) if isinstance(value, Path) else as_address(value)
 
 
-def _refuse_temporary_folder(options: JobOptions) -> None:
+@contextmanager
+def _minding_the_folder(options: JobOptions) -> Iterator[None]:
     """Without `working_dir`, a worker runs a deployment in a folder that it then deletes."""
     here = Path.cwd()
-    temporary = any(
-        p.name.startswith("tmp") and p.name.endswith("prefect") for p in (here, *here.parents)
-    )
-    if not (temporary and runtime.deployment.id):
+    if not (runtime.deployment.id and any(fnmatch(name, "tmp*prefect") for name in here.parts)):
+        yield
         return
-    relative = ["out"] if output_root(options.out).is_relative_to(here) else []
-    for name in (
-        "corpus",
-        "reference",
-        "names",
-        "exclude",
-        "export",
-        "prompts",
-        "vocabulary",
-        "from_arpa",
-    ):
-        value = getattr(options, name, None) or []
-        addresses = [value] if isinstance(value, str) else value
-        relative += [
-            name for address in addresses if is_relative(address) and not is_builtin(address)
-        ]
-    if relative:
-        raise InputError(
-            f"{flag(relative[0])} is a relative path, and this deployment runs in a temporary "
-            "folder. Give an absolute path, or set the job variable working_dir."
-        )
+    advice = (
+        "runs in a temporary folder. Give an absolute path, or set the job variable working_dir."
+    )
+    export = getattr(options, "export", None)
+    for name, path in (("out", output_root(options.out)), ("export", export and location(export))):
+        if path and below(path, here) is not None:
+            raise InputError(f"{flag(name)} is a relative path, and this deployment {advice}")
+    try:
+        yield
+    except MissingError as error:
+        raise InputError(f"{error} This deployment {advice}") from None
 
 
 def _run(definition: Definition[Any], options: JobOptions) -> Result:

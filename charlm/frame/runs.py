@@ -7,7 +7,7 @@ from charlm.errors import InputError, s3_errors_translated
 from charlm.frame.arguments import Parser
 from charlm.frame.command import as_command
 from charlm.frame.summary import cell, plain, table
-from charlm.storage.paths import output_root
+from charlm.storage import output_root
 from charlm.store import promotion
 from charlm.store.dataset import NAME, Dataset, datasets
 from charlm.store.finding import pick_run

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from charlm.frame.definition import Result
-from charlm.storage.paths import is_remote
+from charlm.storage import below, storage_of
 from charlm.store.run import Json, Run
 
 WIDEST_CELL = 160
@@ -23,7 +23,7 @@ def summary(result: Result) -> str:
         table(manifest.preview),
         figures(result.run),
         "\n".join(map(plain, result.notes)),
-        f"{state} {manifest.kind}/{manifest.dataset}, run {manifest.run}\n{_places(result.run)}",
+        f"{state} {manifest.kind}/{manifest.dataset}, run {manifest.run}\n{_paths(result.run)}",
     ]
     return "\n\n".join(block for block in blocks if block)
 
@@ -38,12 +38,11 @@ def figures(run: Run) -> str:
     return "\n".join(f"{name:<{width}}  {cell(value)}" for name, value in shown.items())
 
 
-def _places(run: Run) -> str:
+def _paths(run: Run) -> str:
     current = run.path.parent.parent / "current"
-    folder = run.path
-    if not is_remote(folder):
-        folder = current if current.resolve() == folder.resolve() else folder
-        folder = folder.relative_to(Path.cwd()) if folder.is_relative_to(Path.cwd()) else folder
+    storage = storage_of(run.path)
+    folder = current if storage.real(current) == storage.real(run.path) else run.path
+    folder = Path(*steps) if (steps := below(folder, Path.cwd())) else folder
     names = [facts["path"] for facts in run.manifest.tables.values()]
     names += [name for name in ("model.arpa", "index.html") if name in run.manifest.files]
     return "\n".join(f"  {plain(str(folder))}/{name}" for name in names)

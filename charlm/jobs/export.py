@@ -7,7 +7,7 @@ import polars as pl
 from pydantic import AfterValidator, Field
 
 from charlm.errors import InputError
-from charlm.storage.paths import UNWRITABLE, location, write_whole
+from charlm.storage import UNWRITABLE, location, storage_of
 
 MOST_SHEET_ROWS = 1_048_575
 LONGEST_CELL = 32_767
@@ -34,7 +34,7 @@ def export(rows: pl.DataFrame, column: str, path: str) -> None:
         lines = rows[column].str.replace_all(r"\r\n?|\n", " ")
         content = "".join(f"{line}\n" for line in lines).encode()
     try:
-        write_whole(location(path), content)
+        storage_of(path).write_whole(location(path), content)
     except UNWRITABLE as error:
         raise InputError(f"--export: cannot write {path}: {error}") from None
 

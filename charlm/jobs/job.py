@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,7 +18,7 @@ from charlm.jobs.options import JobOptions
 from charlm.jobs.recipe import Recipe
 from charlm.runtime.workers import Cluster, Workers
 from charlm.sources import Source, combined, resolve
-from charlm.storage.paths import is_remote, output_root, remove
+from charlm.storage import below, output_root
 from charlm.store import novelty, promotion, receipts, retention
 from charlm.store.dataset import Dataset, safe_name
 from charlm.store.draft import Draft, Outcome, tables_in
@@ -76,23 +77,22 @@ class Job:
         """Work that is safe to try again, as a deployment does when a disk or a network fails."""
         return self.runner(name, s3_errors_translated()(work))
 
-    def fetch(self, address: str, sha256: str | None = None) -> Source:
-        """Find or download a source, and hash its files."""
-        source = self.step("fetch", lambda: resolve(address, sha256=sha256, out=self.root))
-        if self.export:
-            refuse_among(self.export, source, self.root)
-        return source
-
-    def fetch_all(
+    def fetch(
         self,
-        addresses: list[str],
-        sha256: str | None,
-        fetch: Callable[["Job", str, str | None], Source] = fetch,
+        addresses: str | list[str],
+        sha256: str | None = None,
+        resolver: Callable[..., Source] = resolve,
     ) -> Source:
-        """Several sources as one."""
+        """Find or download sources and hash their files. Several come back as one."""
+        addresses = [addresses] if isinstance(addresses, str) else addresses
         if sha256 and len(addresses) > 1:
             raise InputError(f"--sha256 checks one file, but {len(addresses)} sources are given.")
-        return combined([fetch(self, address, sha256) for address in addresses])
+        finders = (partial(resolver, a, sha256=sha256, out=self.root) for a in addresses)
+        sources = [self.step("fetch", find) for find in finders]
+        for source in sources:
+            if self.export:
+                refuse_among(self.export, source, self.root)
+        return combined(sources)
 
     def open(self, kind: str, reference: str) -> Run:
         """A whole published run, which no `--keep` deletes while this job lives."""
@@ -110,17 +110,17 @@ class Job:
             return Dataset(self.root / recipe.kind / self.options.dataset)
         return default_dataset(recipe, self.root)
 
-    def earlier_shards(self, recipe: Recipe) -> list[Path]:
-        """Shards to draw on: the newest like run's, and those that interrupted jobs finished."""
+    def earlier_work(self, recipe: Recipe, folder: str) -> list[Path]:
+        """Files to draw on: those that interrupted jobs finished, and the newest like run's."""
         if self.requested and self.options.force:
             return []
-        shards = self.workspace.resumable_shards()
+        files = self.workspace.resumable_files()
         with self.workspace.lock():
             for run in self.dataset(recipe).runs():
                 if run.manifest.parameters == recipe.parameters and run.is_whole():
                     self.workspace.use(run.path)
-                    return shards + run.files("shards")
-        return shards
+                    return files + run.files(folder)
+        return files
 
     def produce(self, recipe: Recipe, write: Callable[[Draft], Outcome]) -> Run:
         """The run that follows a recipe: an earlier one if there is one, or else `write`'s."""
@@ -167,10 +167,10 @@ class Job:
         except FileNotFoundError:
             self.workspace.confirm()  # Others clear the files of a job that they take for dead.
             raise
-        remove(draft.scratch)
+        self.workspace.storage.remove(draft.scratch)
         with self.workspace.lock():
-            # Another input may have taken the default name meanwhile.
-            if not is_remote(draft.path):
+            # Another input may have taken the default name meanwhile, and a draft aside can move.
+            if not below(draft.path, dataset.path):
                 dataset = self.dataset(recipe)
             manifest = Manifest(
                 format_version=FORMAT_VERSION,
@@ -182,6 +182,7 @@ class Job:
                 fingerprint=recipe.fingerprint,
                 requested=self.requested,
                 parameters=recipe.parameters,
+                rules=recipe.rules,
                 inputs=recipe.inputs,
                 tables=tables_in(written),
                 metrics=self._checked(outcome.metrics, draft.path, dataset.current()),

@@ -1,19 +1,10 @@
 """Everything that decides a run's rows."""
 
-import hashlib
-import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
-from charlm import __version__
 from charlm.options import Options
 from charlm.sources import Source
-from charlm.store.run import FORMAT_VERSION, Input, Json, Run
-
-
-def digest(*parts: Json) -> str:
-    return hashlib.sha256(
-        json.dumps([__version__, FORMAT_VERSION, *parts], sort_keys=True).encode()
-    ).hexdigest()
+from charlm.store.run import Input, Json, Run, digest
 
 
 @dataclass(frozen=True)
@@ -25,6 +16,7 @@ class Recipe:
     parameters: dict[str, Json]
     inputs: list[Input]
     reusable: bool = True
+    rules: dict[str, Json] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -38,8 +30,8 @@ class Recipe:
     ) -> "Recipe":
         """A recipe from the options that affect rows, and the inputs by their roles.
 
-        The first `named_by` inputs name the dataset. The first input's parameters are repeated,
-        if it is a run. An option named like a source is recorded without secrets.
+        The first `named_by` inputs name the dataset. The first input's parameters and rules are
+        repeated, if it is a run. An option named like a source is recorded without secrets.
         """
         given = {role: value for role, value in inputs.items() if value is not None}
         first = next(iter(given.values()))
@@ -53,12 +45,16 @@ class Recipe:
             parameters=inherited | options.model_dump(mode="json") | addresses,
             inputs=[_as_input(role, value) for role, value in given.items()],
             reusable=reusable,
+            rules=first.manifest.rules if isinstance(first, Run) else {},
         )
+
+    def following(self, **rules: Json) -> "Recipe":
+        return replace(self, rules=self.rules | rules)
 
     @property
     def fingerprint(self) -> str:
         contents = [(source["role"], source["content_hash"]) for source in self.inputs]
-        return digest(self.kind, self.parameters, contents)
+        return digest(self.kind, self.parameters, self.rules, contents)
 
 
 def _as_input(role: str, value: Source | Run) -> Input:

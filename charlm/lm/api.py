@@ -33,7 +33,9 @@ class LanguageModel:
     @property
     def vocabulary(self) -> list[str]:
         """Every token that has a probability, `</s>` and `<unk>` included."""
-        return self._model.lexicon.tokens[END if self._model.marked else UNKNOWN :].to_list()
+        return self._model.lexicon.tokens[
+            END if self._model.tokenizer.marked else UNKNOWN :
+        ].to_list()
 
     def probability(self, word: str, context: str = "") -> float:
         """Of one token, `</s>` or `<unk>` after a context. Under stupid backoff, its score."""
@@ -46,7 +48,7 @@ class LanguageModel:
                 f"{word!r} is {len(ids)} tokens to this model. Give one, or use score."
             )
         state = np.array([state_after(self._model, before)], np.int64)
-        known = np.array([len(before) + self._model.marked])
+        known = np.array([len(before) + self._model.tokenizer.marked])
         return float(self._model.ngrams.step(state, np.array(ids), known)[1][0])
 
     def next_tokens(self, context: str = "", top: int = 10) -> list[tuple[str, float]]:

@@ -3,9 +3,9 @@
 from itertools import pairwise
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
-from charlm.options import Options
+from charlm.options import Options, option
 from charlm.phrases.options import Order
 from charlm.sources import ReadOptions
 from charlm.text.options import TokenOptions
@@ -18,33 +18,19 @@ class ModelOptions(Options):
     """Model"""
 
     order: Order = 5
-    smoothing: Annotated[
-        Literal["kneser-ney", "stupid-backoff"], Field(description="How unseen n-grams are scored")
-    ] = "kneser-ney"
-    alpha: Annotated[
-        float, Field(gt=0, le=1, description="Stupid backoff's factor for each order given up")
-    ] = 0.4
-    prune: Annotated[
-        list[int],
-        Field(description="Drop n-grams seen at most so often, order by order, as in 0 0 1"),
-    ] = Field(default=[])
-    max_vocabulary: Annotated[
-        int | None, Field(ge=1, description="Keep only the N most frequent words")
-    ] = None
-    vocabulary: Annotated[
-        str | None, Field(description="File of the words to keep: the first field of each line")
-    ] = None
-    train_unknown: Annotated[
-        bool, Field(description="Count the words outside a limited vocabulary as <unk>")
-    ] = False
-    holdout: Annotated[
-        float, Field(ge=0, lt=1, description="Share of the corpus to set aside and score")
-    ] = 0.0
-    holdout_by: Annotated[
-        Literal["hash", "tail"],
-        Field(description="Set aside whole documents by their content, or the corpus's end"),
-    ] = "hash"
-    arpa: Annotated[bool, Field(description="Also write model.arpa")] = False
+    smoothing: Literal["kneser-ney", "stupid-backoff"] = option(
+        "kneser-ney", "How unseen n-grams are scored"
+    )
+    alpha: float = option(0.4, "Stupid backoff's factor for each order given up", gt=0, le=1)
+    prune: list[int] = option([], "Drop n-grams seen at most so often, order by order, as in 0 0 1")
+    max_vocabulary: int | None = option(None, "Keep only the N most frequent words", ge=1)
+    vocabulary: str | None = option(None, "File of the words to keep: the first field of each line")
+    train_unknown: bool = option(False, "Count the words outside a limited vocabulary as <unk>")
+    holdout: float = option(0.0, "Share of the corpus to set aside and score", ge=0, lt=1)
+    holdout_by: Literal["hash", "tail"] = option(
+        "hash", "Set aside whole documents by their content, or the corpus's end"
+    )
+    arpa: bool = option(False, "Also write model.arpa")
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -77,9 +63,7 @@ class ModelOptions(Options):
 class ImportOptions(TokenOptions):
     """Importing"""
 
-    from_arpa: Annotated[
-        str | None, Field(description="Import this ARPA file instead of estimating a model")
-    ] = None
+    from_arpa: str | None = option(None, "Import this ARPA file instead of estimating a model")
     encoding: Annotated[str, ReadOptions.model_fields["encoding"]] = "utf-8"
     sha256: Annotated[str | None, ReadOptions.model_fields["sha256"]] = None
 
@@ -87,17 +71,9 @@ class ImportOptions(TokenOptions):
 class DrawOptions(Options):
     """Generating"""
 
-    count: Annotated[int, Field(ge=1, le=10**8, description="Samples for each prompt")] = 10
-    prompt: Annotated[list[str], Field(description="Text to continue")] = Field(default=[])
-    max_tokens: Annotated[
-        int, Field(ge=1, le=MOST_TOKENS, description="The most tokens in a sample")
-    ] = 50
-    temperature: Annotated[
-        float, Field(ge=0, description="Below 1 favours likely tokens; 0 is greedy")
-    ] = 1.0
-    top_k: Annotated[
-        int | None, Field(ge=1, description="Draw from the N likeliest tokens only")
-    ] = None
-    seed: Annotated[
-        int | None, Field(ge=0, description="Repeats a result (default: fresh, and recorded)")
-    ] = None
+    count: int = option(10, "Samples for each prompt", ge=1, le=10**8)
+    prompt: list[str] = option([], "Text to continue")
+    max_tokens: int = option(50, "The most tokens in a sample", ge=1, le=MOST_TOKENS)
+    temperature: float = option(1.0, "Below 1 favours likely tokens; 0 is greedy", ge=0)
+    top_k: int | None = option(None, "Draw from the N likeliest tokens only", ge=1)
+    seed: int | None = option(None, "Repeats a result (default: fresh, and recorded)", ge=0)

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
+from charlm.arrays.ragged import as_lists, counting_from, offsets_of
 from charlm.ngram.ids import END, FIRST_WORD
 
 LONGEST_NAME = 100
@@ -43,21 +44,18 @@ class Encoded:
         return cls(names.explode().to_numpy(), names.list.len().cast(pl.Int64).to_numpy())
 
     def to_lists(self) -> pl.Series:
-        owner = np.repeat(np.arange(len(self)), self.lengths)
-        rows = pl.DataFrame({"name": owner, "ids": self.ids})
-        return rows.group_by("name", maintain_order=True).agg("ids")["ids"]
+        return pl.Series("ids", as_lists(self.ids, self.lengths))
 
     def __len__(self) -> int:
         return len(self.lengths)
 
     @cached_property
     def starts(self) -> np.ndarray:
-        return self.lengths.cumsum() - self.lengths
+        return offsets_of(self.lengths)[:-1]
 
     def take(self, names: np.ndarray) -> "Encoded":
         lengths = self.lengths[names]
-        shifts = np.repeat(self.starts[names] - (lengths.cumsum() - lengths), lengths)
-        return Encoded(self.ids[np.arange(len(shifts)) + shifts], lengths)
+        return Encoded(self.ids[counting_from(self.starts[names], lengths)], lengths)
 
     def with_ends(self) -> np.ndarray:
         """What a model has to predict: each name's characters, and then its end."""

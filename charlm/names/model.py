@@ -10,55 +10,37 @@ from threadpoolctl import threadpool_limits
 
 from charlm.errors import InputError
 from charlm.names.alphabet import Alphabet, fold, tidy
+from charlm.names.architectures import Architecture
 from charlm.names.generate.capitals import Capitals
 from charlm.names.generate.filters import checks_for
 from charlm.names.generate.rounds import Order
 from charlm.names.generate.shape import Shape
 from charlm.names.generate.walk import Walk
 from charlm.names.lists.cleaning import refuse_long
-from charlm.names.models.kneser_ney import kneser_ney, remembering
-from charlm.names.models.lstm import Lstm, Mixture
-from charlm.names.models.predictor import Predictor, log10_probabilities
-from charlm.names.options import Architecture, DrawOptions
+from charlm.names.models.predictor import Predictor, Weights, log10_probabilities
+from charlm.names.options import DrawOptions
 from charlm.runtime.progress import log
 from charlm.runtime.workers import Workers, refuse_forked_process
 from charlm.store.run import Metrics
 from charlm.text.segments import as_strings
 
-TEMPERATURES = {"lstm": 0.7, "window": 0.4}
 BYTES_PER_NAME = 250
 _SCORED_AT_ONCE = 20_000
 _CAPITALISED_AT_ONCE = 25_000
 
 
 class NameModel:
-    def __init__(
-        self, known: pl.DataFrame, architecture: Architecture, arrays: list[np.ndarray]
-    ) -> None:
-        """`known` is the list's table. `arrays` are the network's weights and, last, the LSTM's
-        share of the mixture or the window model's opening counts.
-        """
-        self.known, self.architecture, self.arrays = known, architecture, arrays
+    def __init__(self, known: pl.DataFrame, architecture: Architecture, weights: Weights) -> None:
+        """`known` is the list's table."""
+        self.known, self.architecture, self.weights = known, architecture, weights
         self._folded = fold(known["name"])
         self.alphabet = Alphabet.of(self._folded)
-        self._encoded = self.alphabet.encode(self._folded)
-        self.shortest, self.longest = map(int, np.quantile(self._encoded.lengths, [0, 1]))
-        self.predictor = self._mixture() if architecture == "lstm" else self._window()
-        if self.predictor.symbols != self.alphabet.symbols:
+        encoded = self.alphabet.encode(self._folded)
+        self.shortest, self.longest = int(encoded.lengths.min()), int(encoded.lengths.max())
+        if len(weights["output_bias"]) != self.alphabet.symbols:
             raise ValueError("its weights belong to another list")
-
-    def _mixture(self) -> Predictor:
-        *weights, share = self.arrays
-        ngrams = kneser_ney(self._encoded, self.alphabet.symbols)
-        return Mixture(Lstm(weights), remembering(ngrams), float(share))
-
-    def _window(self) -> Predictor:
-        from charlm.names.models.window import WindowModel, build_network
-
-        *weights, openings = self.arrays
-        network = build_network(self.alphabet.symbols, len(openings), self.longest, seed=0)
-        network.set_weights(weights)
-        return WindowModel(network, openings)
+        make = architecture.module("models").predictor
+        self.predictor: Predictor = make(weights, encoded, self.alphabet.symbols)
 
     def generate(
         self, count: int = 100, *, exclude: Iterable[str] = (), **options: Any
@@ -81,7 +63,7 @@ class NameModel:
         return self.score_rows(as_rows(names, "names"), Workers.local()).drop("source", "row")
 
     def __repr__(self) -> str:
-        return f"<{self.architecture} model of {self.known.height:,} names>"
+        return f"<{self.architecture.name} model of {self.known.height:,} names>"
 
     def draw(
         self, options: DrawOptions, avoided: Mapping[str, pl.Series], workers: Workers
@@ -89,7 +71,7 @@ class NameModel:
         """`avoided` holds names that must not appear, by the constraint that forbids them."""
         workers.require(options.count * BYTES_PER_NAME, "This --count", "ask for fewer names")
         shape = Shape.of(options, self.alphabet, self.shortest, self.longest)
-        usual = TEMPERATURES[self.architecture]
+        usual = self.architecture.temperature
         temperature = usual if options.temperature is None else options.temperature
         as_scored = options.unfiltered and temperature == 1
         walk = Walk(self.predictor, self.alphabet, shape, None if as_scored else temperature)

@@ -1,15 +1,15 @@
 """The options of the name flows."""
 
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
 import polars as pl
-from pydantic import Field, field_validator, model_validator
+from pydantic import field_validator, model_validator
 
 from charlm.names.alphabet import LONGEST_NAME
-from charlm.options import Addresses, Options
+from charlm.names.architectures import ARCHITECTURES
+from charlm.options import Addresses, Options, option
 from charlm.sources import ReadOptions
 
-Architecture = Literal["lstm", "window"]
 DEFAULT_LIST = "cities:DE"
 NAMES_HELP = "cities:DE (any country), german-cities, us-cities, pokemon, or a file or address"
 MODEL_HELP = "A name model's dataset under --out, NAME@RUN, or the path of a dataset or run"
@@ -18,9 +18,7 @@ MODEL_HELP = "A name model's dataset under --out, NAME@RUN, or the path of a dat
 class RowOptions(ReadOptions):
     """The list"""
 
-    where: Annotated[list[str], Field(description="Keep the rows where COLUMN=VALUE")] = Field(
-        default=[]
-    )
+    where: list[str] = option([], "Keep the rows where COLUMN=VALUE")
 
     @field_validator("where")
     @classmethod
@@ -34,12 +32,8 @@ class RowOptions(ReadOptions):
 class ListOptions(RowOptions):
     """The list"""
 
-    names: Annotated[Addresses, Field(description=f"{NAMES_HELP} (default: {DEFAULT_LIST})")] = (
-        Field(default=[])
-    )
-    drop_chars: Annotated[
-        str | None, Field(description="Reject names that hold one of these characters")
-    ] = None
+    names: Addresses = option([], f"{NAMES_HELP} (default: {DEFAULT_LIST})")
+    drop_chars: str | None = option(None, "Reject names that hold one of these characters")
 
     @property
     def lists(self) -> list[str]:
@@ -52,20 +46,14 @@ class ListOptions(RowOptions):
 class ArchitectureOptions(Options):
     """The model"""
 
-    architecture: Annotated[
-        Architecture,
-        Field(description="lstm reads the whole name; window only its last few characters"),
-    ] = "lstm"
-    window: Annotated[
-        int, Field(ge=1, le=20, description="Characters that the window model reads")
-    ] = 4
+    architecture: Literal["lstm", "window"] = option(
+        "lstm", "lstm reads the whole name; window only its last few characters"
+    )
+    window: int = option(4, "Characters that the window model reads", ge=1, le=20)
 
     @model_validator(mode="after")
     def _window_is_used(self) -> Self:
-        if (
-            self.architecture != "window"
-            and self.window != type(self).model_fields["window"].default
-        ):
+        if self.changed("window") and not ARCHITECTURES[self.architecture].reads_windows:
             raise ValueError("--window has no effect on the lstm. Add --architecture window.")
         return self
 
@@ -77,53 +65,37 @@ class SequenceOptions(ListOptions, ArchitectureOptions):
 class EpochOptions(ArchitectureOptions):
     """The model"""
 
-    epochs: Annotated[
-        int | None,
-        Field(ge=1, le=10_000, description="Passes over the list (default: stop early)"),
-    ] = None
+    epochs: int | None = option(None, "Passes over the list (default: stop early)", ge=1, le=10_000)
 
 
 class TrainOptions(EpochOptions):
     """The model"""
 
-    seed: Annotated[int, Field(ge=0, lt=2**63, description="Seed of the training")] = 0
+    seed: int = option(0, "Seed of the training", ge=0, lt=2**63)
 
 
 class DrawOptions(Options):
     """Generating"""
 
-    count: Annotated[int, Field(ge=1, le=100_000_000, description="Names to generate")] = 100
-    temperature: Annotated[
-        float | None,
-        Field(ge=0, description="Higher is bolder, 0 is greedy (default: 0.7; window: 0.4)"),
-    ] = None
-    starts_with: Annotated[str, Field(description="The beginning of every name")] = ""
-    ends_with: Annotated[str, Field(description="The ending of every name")] = ""
-    pattern: Annotated[
-        str | None, Field(description="A regular expression found in every name, in any case")
-    ] = None
-    min_length: Annotated[
-        int | None,
-        Field(
-            ge=1, le=LONGEST_NAME, description="Fewest characters (default: the list's shortest)"
-        ),
-    ] = None
-    max_length: Annotated[
-        int | None,
-        Field(ge=1, le=LONGEST_NAME, description="Most characters (default: the list's longest)"),
-    ] = None
-    min_distance: Annotated[
-        int | None, Field(ge=1, le=LONGEST_NAME, description="Fewest edits from every known name")
-    ] = None
-    never_repeat: Annotated[
-        bool, Field(description="Leave out every name that this dataset ever published")
-    ] = False
-    unfiltered: Annotated[
-        bool, Field(description="Plain draws, known names and duplicates included")
-    ] = False
-    seed: Annotated[
-        int | None, Field(ge=0, lt=2**63, description="Seed of the draws (default: a fresh one)")
-    ] = None
+    count: int = option(100, "Names to generate", ge=1, le=100_000_000)
+    temperature: float | None = option(
+        None, "Higher is bolder, 0 is greedy (default: 0.7; window: 0.4)", ge=0
+    )
+    starts_with: str = option("", "The beginning of every name")
+    ends_with: str = option("", "The ending of every name")
+    pattern: str | None = option(None, "A regular expression found in every name, in any case")
+    min_length: int | None = option(
+        None, "Fewest characters (default: the list's shortest)", ge=1, le=LONGEST_NAME
+    )
+    max_length: int | None = option(
+        None, "Most characters (default: the list's longest)", ge=1, le=LONGEST_NAME
+    )
+    min_distance: int | None = option(
+        None, "Fewest edits from every known name", ge=1, le=LONGEST_NAME
+    )
+    never_repeat: bool = option(False, "Leave out every name that this dataset ever published")
+    unfiltered: bool = option(False, "Plain draws, known names and duplicates included")
+    seed: int | None = option(None, "Seed of the draws (default: a fresh one)", ge=0, lt=2**63)
 
     @field_validator("pattern")
     @classmethod

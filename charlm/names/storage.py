@@ -1,7 +1,7 @@
 """A name model's files.
 
     known/          the list, from which the alphabet and the Kneser-Ney model follow
-    weights.npz     plain arrays: the network's weights, and the share or table beside them
+    weights.npz     named arrays: the network's weights, and the share or table beside them
     model.keras     the same network, for use with Keras
 
 Loading reads only the first two, so a model from someone else can run no code.
@@ -16,6 +16,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from charlm.errors import InputError
+from charlm.names.architectures import ARCHITECTURES
 from charlm.names.model import NameModel
 from charlm.names.tables import KNOWN
 from charlm.store.draft import Draft
@@ -30,7 +31,7 @@ WEIGHTS, NETWORK = "weights.npz", "model.keras"
 def save(trained: "Trained", draft: Draft) -> None:
     draft.write(KNOWN, trained.model.known)
     arrays = io.BytesIO()
-    np.savez_compressed(arrays, *trained.model.arrays, allow_pickle=False)
+    np.savez_compressed(arrays, **trained.model.weights)  # type: ignore[arg-type]
     draft.put(WEIGHTS, arrays.getvalue())
     with TemporaryDirectory() as folder:
         trained.network.save(Path(folder, NETWORK))
@@ -38,9 +39,15 @@ def save(trained: "Trained", draft: Draft) -> None:
 
 
 def load(run: Run) -> NameModel:
+    architecture = ARCHITECTURES[run.manifest.parameters["architecture"]]
     try:
         with np.load(io.BytesIO((run.path / WEIGHTS).read_bytes()), allow_pickle=False) as stored:
-            arrays = [stored[name] for name in stored.files]
-        return NameModel(run.read(KNOWN.name), run.manifest.parameters["architecture"], arrays)
+            weights = dict(stored)
+        if run.manifest.format_version == 1:  # It has them in order, without names.
+            names = (*architecture.network_weights, *architecture.other_weights)
+            weights = dict(zip(names, weights.values(), strict=True))
+        return NameModel(run.read(KNOWN.name), architecture, weights)
+    except InputError:
+        raise
     except (ValueError, KeyError, BadZipFile) as error:
         raise InputError(f"{run.path} is no usable name model: {error}. Train it again.") from None

@@ -13,9 +13,9 @@ from charlm.names.lists.sequences import sequences_of
 from charlm.names.options import DrawOptions, RowOptions, SequenceOptions, TrainOptions
 from charlm.runtime.workers import Workers
 from charlm.sources import Source
+from charlm.sources.batch import REASONS, total_dropped
 from charlm.store.draft import Draft, Outcome
 from charlm.store.run import Run
-from charlm.tokens.pieces import total_dropped
 
 PREVIEW_ROWS = 10
 
@@ -39,7 +39,9 @@ def write_sequences(source: Source, options: SequenceOptions, draft: Draft) -> O
         "names": cleaned.names.height,
         "sequences": sequences.height,
     }
-    return Outcome(metrics | total_dropped(dropped), cleaned.names.head(PREVIEW_ROWS).to_dicts())
+    return Outcome(
+        metrics | total_dropped(dropped, REASONS), cleaned.names.head(PREVIEW_ROWS).to_dicts()
+    )
 
 
 def write_model(sequences: Run, options: TrainOptions, workers: Workers, draft: Draft) -> Outcome:
@@ -83,4 +85,4 @@ def write_scores(
         "nats_per_char": float(nats / characters) if characters else None,
     }
     preview = scores.select("name", "log10_prob", "nats_per_char").head(PREVIEW_ROWS)
-    return Outcome(metrics | total_dropped([read.dropped]), preview.to_dicts())
+    return Outcome(metrics | total_dropped([read.dropped], REASONS), preview.to_dicts())

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from charlm.arrays.ragged import offsets_of
 from charlm.ngram.ids import NOTHING
 from charlm.ngram.keys import Layout, bits_for
 from charlm.ngram.windows import BLOCK, Windows
@@ -19,7 +20,7 @@ class Grams:
     stops: np.ndarray
 
     def sum(self, values: np.ndarray) -> np.ndarray:
-        return self.difference(running_total(values))
+        return self.difference(offsets_of(values, np.int32 if values.dtype == bool else np.int64))
 
     def difference(self, totals: np.ndarray) -> np.ndarray:
         return totals.take(self.stops) - totals.take(self.starts)
@@ -47,7 +48,7 @@ class Rows:
     def unpacked(cls, windows: Windows, layout: Layout) -> "Rows":
         fields = {
             name: np.empty(len(windows.counts), np.int32 if bits < 32 else np.int64)
-            for name, (_, _, bits) in layout.places.items()
+            for name, (_, _, bits) in layout.fields.items()
         }
         for first in range(0, len(windows.counts), BLOCK):
             block = [key[first : first + BLOCK] for key in windows.keys]
@@ -67,12 +68,16 @@ class Rows:
 
         The spans refer to the rows as rearranged by `by_tag`, the stable order of their tags.
         """
+        # 1. Number the n-grams in the order of their words, and rearrange the rows by tag.
         gram = np.cumsum(self.shared < order, dtype=np.int32).take(by_tag)
-        begins = _shared_with_previous((self.extras[tag].take(by_tag), gram)) < 2
-        bounds = np.flatnonzero(np.append(begins, True))
-        whole = np.flatnonzero(self.words[order - 1].take(by_tag.take(bounds[:-1])) != NOTHING)
-        whole = whole.take(stable_order(gram.take(bounds.take(whole))))
-        return Grams(bounds.take(whole), bounds[1:].take(whole))
+        tags = self.extras[tag].take(by_tag)
+        # 2. A span begins wherever the tag or the n-gram changes.
+        bounds = np.flatnonzero(np.append(_shared_with_previous((tags, gram)) < 2, True))
+        starts, stops = bounds[:-1], bounds[1:]
+        # 3. Leave out the windows that end too soon, and put the spans back in the words' order.
+        spans = np.flatnonzero(self.words[order - 1].take(by_tag.take(starts)) != NOTHING)
+        spans = spans.take(stable_order(gram.take(starts.take(spans))))
+        return Grams(starts.take(spans), stops.take(spans))
 
     def shared_within(self, tag: str, words: int) -> np.ndarray:
         """How many of its first `words` words each row shares with an earlier row of the same tag.
@@ -86,13 +91,6 @@ class Rows:
         shared = np.empty(len(order), np.uint8)
         shared[order] = np.maximum(_shared_with_previous(columns), 1) - 1
         return shared
-
-
-def running_total(values: np.ndarray) -> np.ndarray:
-    """[rows + 1] The sum of the values before each row."""
-    totals = np.zeros(len(values) + 1, np.int32 if values.dtype == bool else np.int64)
-    totals[1:] = values
-    return np.cumsum(totals, out=totals, dtype=totals.dtype)
 
 
 def stable_order(values: np.ndarray) -> np.ndarray:

@@ -38,33 +38,33 @@ class Layout:
         return [f"w{n}" for n in range(1, self.order + 1)]
 
     @cached_property
-    def places(self) -> dict[str, tuple[int, int, int]]:
+    def fields(self) -> dict[str, tuple[int, int, int]]:
         """Each field's key, lowest bit and width."""
-        places, key, free = {}, 0, KEY_BITS
+        fields, key, free = {}, 0, KEY_BITS
         for name, bits in (*((word, self.word_bits) for word in self.words), *self.extras):
             if bits > free:
                 key, free = key + 1, KEY_BITS
             free -= bits
-            places[name] = key, free, bits
-        return places
+            fields[name] = key, free, bits
+        return fields
 
     @property
     def keys(self) -> int:
-        return max(key for key, _, _ in self.places.values()) + 1
+        return max(key for key, _, _ in self.fields.values()) + 1
 
     @property
     def word_keys(self) -> int:
-        return self.places[self.words[-1]][0] + 1
+        return self.fields[self.words[-1]][0] + 1
 
     @property
     def spare_bits(self) -> int:
         """Unused at the bottom of the last key."""
-        return list(self.places.values())[-1][1]
+        return list(self.fields.values())[-1][1]
 
     def pack(self, fields: dict[str, np.ndarray], keys: list[np.ndarray]) -> None:
         """Write uint64 columns into keys, replacing what they held."""
         halves = np.zeros((self.keys, 2, len(keys[0])), np.uint64)
-        for name, (key, shift, bits) in self.places.items():
+        for name, (key, shift, bits) in self.fields.items():
             low, high = halves[key]
             if shift >= 64:
                 high |= fields[name] << (shift - 64)
@@ -76,7 +76,7 @@ class Layout:
             target[:, 0], target[:, 1] = low, high
 
     def unpack(self, keys: list[np.ndarray], name: str) -> np.ndarray:
-        key, shift, bits = self.places[name]
+        key, shift, bits = self.fields[name]
         low, high = keys[key].T
         values = high >> (shift - 64) if shift >= 64 else low >> shift
         if shift < 64 < shift + bits:

@@ -8,7 +8,7 @@ import numpy as np
 
 from charlm.ngram.keys import Layout
 from charlm.ngram.windows import Windows
-from charlm.storage.paths import open_to_read
+from charlm.storage import storage_of
 
 _KEY_BYTES, _COUNT_BYTES = 16, 4
 
@@ -31,7 +31,7 @@ class Slice:
 
     def key(self, number: int) -> np.ndarray:
         column = np.empty((len(self), 2), np.uint64)
-        with open_to_read(self.path) as file:
+        with storage_of(self.path).open_to_read(self.path) as file:
             self.read(file, number, column)
         return column
 
@@ -63,7 +63,7 @@ def gather(slices: list[Slice], layout: Layout, low: int, high: int) -> Windows:
     later_columns: list[np.ndarray] = [*other_keys, counts]
     filled = 0
     for rough in filter(len, slices):
-        with open_to_read(rough.path) as file:
+        with storage_of(rough.path).open_to_read(rough.path) as file:
             # A slice has a margin at each end. The first key tells which rows are wanted.
             heads = first_key[filled : filled + len(rough)]
             rough.read(file, 0, heads)

@@ -103,7 +103,7 @@ class Splitter(Generic[Result]):
         name = self.layout.words[depth]
 
         def words_of(spill: Slice) -> np.ndarray:
-            key = spill.key(self.layout.places[name][0])
+            key = spill.key(self.layout.fields[name][0])
             return self.layout.unpack([key] * self.layout.keys, name).view(np.uint64)
 
         step = max(1, self.size // (16 * len(slices)))

@@ -4,6 +4,7 @@ A window is the `order` ids from one position on, with `NOTHING` beyond its segm
 n-gram is the start of a window, so one sort by window groups the n-grams of all orders.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -27,6 +28,20 @@ class Stream:
     @property
     def size(self) -> int:
         return len(self.ids) - self.borrowed
+
+
+def continued(ids: np.ndarray, following: Iterable[np.ndarray], order: int) -> Stream:
+    """Under `--segment none`: one long segment, whose last windows reach into later shards."""
+    parts, missing = [ids], order - 1
+    for later in following if missing and len(ids) else ():
+        parts.append(later[:missing])
+        missing -= len(parts[-1])
+        if not missing:
+            break
+    joined = np.concatenate(parts)
+    return Stream(
+        joined, np.array([len(joined)] if len(joined) else [], int), borrowed=len(joined) - len(ids)
+    )
 
 
 @dataclass(frozen=True)
@@ -65,10 +80,9 @@ def _shifted(stream: Stream, layout: Layout, start: int, stop: int) -> list[np.n
         reach = slice(first, first + size + layout.order)
         ids = np.zeros(size + layout.order, np.uint64)
         joined = np.zeros(len(ids), bool)
-        ids[: len(goes_on[reach])], joined[: len(goes_on[reach])] = (
-            stream.ids[reach],
-            goes_on[reach],
-        )
+        available = len(goes_on[reach])
+        ids[:available] = stream.ids[reach]
+        joined[:available] = goes_on[reach]
         fields = {n: v[first : first + size].astype(np.uint64) for n, v in stream.extras.items()}
         for word in layout.words:
             fields[word] = ids[:size]

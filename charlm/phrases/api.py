@@ -1,22 +1,21 @@
 """`charlm.count_ngrams`."""
 
 from collections.abc import Iterable
-from functools import partial
 
 import numpy as np
 import polars as pl
 
+from charlm.arrays.words import merge_sorted
 from charlm.ngram.grams import Rows
 from charlm.ngram.ids import FIRST_WORD
 from charlm.ngram.keys import Layout, bits_for
-from charlm.ngram.windows import Stream, count_windows
+from charlm.ngram.windows import Stream, continued, count_windows
 from charlm.phrases.options import CountOptions
-from charlm.phrases.streams import continued
 from charlm.phrases.tally import Tally, tallies
 from charlm.runtime.workers import Workers
-from charlm.text.options import Segmenting, Tokenizer, TokenOptions
+from charlm.text.options import TokenizerName, TokenOptions
 from charlm.text.segments import as_texts, in_batches, tokenize
-from charlm.tokens.shard import merge_words
+from charlm.text.tokenizers import Segmenting, Tokenizer
 
 
 def count_ngrams(
@@ -24,7 +23,7 @@ def count_ngrams(
     order: int = 5,
     *,
     min_count: int = 1,
-    tokenizer: Tokenizer = "words",
+    tokenizer: TokenizerName = "words",
     segment: Segmenting = "line",
     keep_case: bool = False,
 ) -> dict[int, pl.DataFrame]:
@@ -32,7 +31,7 @@ def count_ngrams(
     counting = CountOptions.parse(order=order, min_count=min_count)
     options = TokenOptions.parse(tokenizer=tokenizer, segment=segment, keep_case=keep_case)
     workers = Workers.local()
-    words, stream = _stream(as_texts(texts), options, workers)
+    words, stream = _stream(as_texts(texts), options.as_tokenizer(), workers)
     layout = Layout(counting.order, bits_for(FIRST_WORD + len(words)))
     rows = Rows.unpacked(count_windows(stream, layout, 0, stream.size), layout)
 
@@ -47,15 +46,10 @@ def count_ngrams(
     )
 
 
-def _stream(texts: pl.Series, options: TokenOptions, workers: Workers) -> tuple[pl.Series, Stream]:
+def _stream(texts: pl.Series, tokenizer: Tokenizer, workers: Workers) -> tuple[pl.Series, Stream]:
     """The vocabulary in byte order, and all the texts in its ids."""
-    parts = [
-        part for part, _ in workers.stream(partial(tokenize, options=options), in_batches(texts))
-    ]
-    merged, places = merge_words([part.words for part in parts])
-    words = pl.Series(merged)
-    ranks = words.rank("ordinal").to_numpy().astype(np.int32) + FIRST_WORD - 1
-    ids = np.concatenate([ranks[own][part.ids] for own, part in zip(places, parts, strict=True)])
-    if options.segment == "none":
-        return words.sort(), continued(ids, [], 1)
-    return words.sort(), Stream(ids, np.concatenate([part.lengths for part in parts]))
+    parts = list(workers.stream(lambda batch: tokenize(batch, tokenizer)[0], in_batches(texts)))
+    words, places = merge_sorted([part.words for part in parts])
+    ids = np.concatenate([(own + FIRST_WORD)[p.ids] for own, p in zip(places, parts, strict=True)])
+    lengths = np.concatenate([part.lengths for part in parts])
+    return pl.Series(words), Stream(ids, lengths) if tokenizer.marked else continued(ids, [], 1)

@@ -7,6 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
+import numpy as np
 import polars as pl
 import pyarrow as pa
 
@@ -15,12 +16,15 @@ from charlm.ngram.ids import FIRST_WORD, HIGHEST_ORDER
 from charlm.ngram.keys import DOCUMENT, GROUP, Layout, bits_for
 from charlm.ngram.ranges import Range
 from charlm.ngram.shuffle import Shards, map_ranges
+from charlm.ngram.unigrams import whole_unigrams
 from charlm.phrases.streams import CountStreams
-from charlm.phrases.tally import Tally, tallies, whole_unigrams
+from charlm.phrases.tally import Tally, WordColumn, tallies
 from charlm.runtime.workers import Workers
 from charlm.store.draft import Part
 
 Result = TypeVar("Result")
+
+SPELT_BYTES_IN_A_FILE = 8_000_000
 
 
 @dataclass(frozen=True)
@@ -63,10 +67,15 @@ class Census(Generic[Result]):
             else:
                 share = self.scratch / f"{counted.part[0]}.unigrams"
                 ids = tally.places(0) + FIRST_WORD
-                array_files.save(share, {"rows": pl.DataFrame(tally.figures | {"id": ids})})
+                array_files.save(share, {"rows": pl.DataFrame(tally.figures | {"word": ids})})
         return share, results
 
     def _unigrams(self, shares: list[Path]) -> list[Result]:
+        words, results = self.vocabulary(), []
         frames = (array_files.load_frame(share, "rows") for share in shares)
-        whole = whole_unigrams(frames, self.vocabulary())
-        return [self.write((number, 0), tally) for number, tally in enumerate(whole)]
+        most = SPELT_BYTES_IN_A_FILE * len(words) // words.nbytes
+        for number, rows in enumerate(whole_unigrams(frames, most)):
+            figures = {column.name: column.to_numpy() for column in rows}
+            tally = Tally([WordColumn(figures.pop("word"), words)], np.arange(rows.height), figures)
+            results.append(self.write((number, 0), tally))
+        return results

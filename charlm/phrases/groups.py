@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -13,9 +14,12 @@ import pyarrow as pa
 from charlm.arrays import files as array_files
 from charlm.errors import InputError
 from charlm.runtime.workers import Workers, once_per_process
-from charlm.sources import carried_name, where_present
+from charlm.sources import BUILTIN_CORPORA, carried_name, where_present
 from charlm.tokens.options import CorpusOptions
 from charlm.tokens.stored import Tokens
+from charlm.tokens.tables import RESERVED
+
+_carried = partial(carried_name, reserved=RESERVED)
 
 PERIODS = {"year": "%Y", "month": "%Y-%m", "day": "%Y-%m-%d"}
 # ISO 8601 and its usual relatives. Day and month in front of the year would be ambiguous.
@@ -48,12 +52,12 @@ def carrying(options: CorpusOptions, by: str | None) -> CorpusOptions:
     """The corpus's options, with the column that `--by` needs among those that are carried."""
     carried = CorpusOptions.within(options)
     column = column_and_period(by or "source")[0]
-    always = ["source", "id", *(["genre"] if options.corpora == ["brown"] else [])]
-    if column in (*always, *options.meta, *map(carried_name, options.meta)):
+    built_in = set.intersection(*(set(BUILTIN_CORPORA.get(a, ())) for a in options.corpora))
+    if column in ("source", "id", *built_in, *options.meta, *map(_carried, options.meta)):
         return carried
     if column == "folder":
         return carried.model_copy(update={"meta": [*options.meta, where_present(column)]})
-    renamed = carried_name(column.removeprefix("meta_")) == column
+    renamed = _carried(column.removeprefix("meta_")) == column
     meta = [*options.meta, column.removeprefix("meta_") if renamed else column]
     return carried.model_copy(update={"meta": meta})
 
@@ -90,7 +94,7 @@ class Groups:
         column, period = column_and_period(self.by)
         if column == "folder" and column not in documents.columns:
             return documents["source"].str.extract(r"(?s)^(.*)/").fill_null(".")
-        column = column if column == "source" else carried_name(column)
+        column = column if column == "source" else _carried(column)
         if column not in documents.columns:
             known = ", ".join(documents.columns[1:])
             raise InputError(f"--by: no column {column!r}. There are: {known}, folder.")

@@ -10,6 +10,7 @@ import polars as pl
 import pyarrow as pa
 
 from charlm.arrays import files as array_files
+from charlm.arrays.words import merge_sorted
 from charlm.errors import InputError
 from charlm.ngram.keys import GROUP
 from charlm.options import Options
@@ -45,14 +46,9 @@ class _Vocabulary:
     file: Path
 
     def merge(self) -> None:
-        own = [pl.Series(tokens.words()) for tokens in self.corpora]
-        words = pl.concat(own).unique().sort()
-        places = {
-            str(n): words.search_sorted(w).cast(pl.Int32).to_numpy() for n, w in enumerate(own)
-        }
-        array_files.save(
-            self.file, {"words": words.to_arrow(), "wordlike": wordlike(words).to_arrow(), **places}
-        )
+        words, places = merge_sorted([tokens.words() for tokens in self.corpora])
+        content = {"words": words, "wordlike": wordlike(pl.Series(words)).to_arrow()}
+        array_files.save(self.file, content | {str(n): own for n, own in enumerate(places)})
 
     def words(self) -> pa.Array:
         return once_per_process(_read_words, self.file)[0]

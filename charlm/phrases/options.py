@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from charlm.ngram.ids import HIGHEST_ORDER
-from charlm.options import Options
+from charlm.options import Options, option
 
 Order = Annotated[int, Field(ge=1, le=HIGHEST_ORDER, description="Tokens in the longest n-gram")]
 MinCount = Annotated[int, Field(ge=1, le=2**62, description="Leave out rarer n-grams")]
@@ -23,7 +23,5 @@ class CountOptions(Options):
 
     order: Order = 5
     min_count: MinCount = 1
-    document_frequency: Annotated[
-        bool, Field(description="Also count the documents that hold each n-gram")
-    ] = False
+    document_frequency: bool = option(False, "Also count the documents that hold each n-gram")
     by: By = None

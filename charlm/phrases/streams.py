@@ -1,28 +1,14 @@
 """A corpus's shards as streams of ids for the counting kernel."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from charlm.ngram.ids import FIRST_WORD
 from charlm.ngram.keys import DOCUMENT, GROUP
-from charlm.ngram.windows import Stream
+from charlm.ngram.windows import Stream, continued
 from charlm.tokens.stored import Tokens
-
-
-def continued(ids: np.ndarray, following: Iterable[np.ndarray], order: int) -> Stream:
-    """Under `--segment none`: one long segment, whose last windows reach into later shards."""
-    parts, missing = [ids], order - 1
-    for later in following if missing and len(ids) else ():
-        parts.append(later[:missing])
-        missing -= len(parts[-1])
-        if not missing:
-            break
-    joined = np.concatenate(parts)
-    return Stream(
-        joined, np.array([len(joined)] if len(joined) else [], int), borrowed=len(joined) - len(ids)
-    )
 
 
 @dataclass(frozen=True)
@@ -40,7 +26,7 @@ class CountStreams:
     def __call__(self, shard: int) -> Stream:
         lengths, docs = self.tokens.read(shard, "lengths", "docs")
         stream = Stream(self._ids(shard), lengths)
-        if self.tokens.options.segment == "none":
+        if not self.tokens.tokenizer.marked:
             following = map(self._ids, self.tokens.shards[shard + 1 :])
             stream = continued(stream.ids, following, self.order)
         extras = {}

@@ -8,12 +8,10 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
-from charlm.ngram.grams import Rows, running_total, stable_order
+from charlm.arrays.ragged import counting_from, offsets_of
+from charlm.ngram.grams import Rows, stable_order
 from charlm.ngram.ids import FIRST_WORD
 from charlm.ngram.keys import DOCUMENT, GROUP
-
-UNIGRAMS_IN_A_FILE = 500_000
-UNIGRAM_BYTES_IN_A_FILE = 8_000_000
 
 
 class WordColumn:
@@ -76,7 +74,7 @@ class Tally:
         by_threshold = np.argsort(telling)
         reached = np.searchsorted(telling[by_threshold], totals, side="right")
         grams = np.repeat(np.arange(len(totals)), reached)
-        ranks = np.arange(len(grams)) - np.repeat(np.cumsum(reached) - reached, reached)
+        ranks = counting_from(0, reached)
         cells = (
             pl.Series(np.r_[seen, grams * groups + by_threshold[ranks]]).unique().sort().to_numpy()
         )
@@ -99,7 +97,7 @@ class Tally:
 def tallies(rows: Rows, vocabulary: pa.Array, orders: Iterable[int]) -> Iterator[Tally]:
     words = [WordColumn(ids, vocabulary) for ids in rows.words]
     by_group = stable_order(rows.extras[GROUP]) if GROUP in rows.extras else None
-    totals = running_total(rows.counts if by_group is None else rows.counts.take(by_group))
+    totals = offsets_of(rows.counts if by_group is None else rows.counts.take(by_group))
     for order in orders:
         grams = rows.grams(order) if by_group is None else rows.grams_within(GROUP, by_group, order)
         figures = {"count": grams.difference(totals)}
@@ -113,26 +111,3 @@ def tallies(rows: Rows, vocabulary: pa.Array, orders: Iterable[int]) -> Iterator
             starts = by_group.take(starts)
             figures[GROUP] = rows.extras[GROUP].take(starts)
         yield Tally(words[:order], starts, figures)
-
-
-def whole_unigrams(parts: Iterable[pl.DataFrame], vocabulary: pa.Array) -> Iterator[Tally]:
-    """Sum the unigrams that ranges found, each with its `id`. Only neighbours share a word."""
-
-    def summed(frames: list[pl.DataFrame]) -> Tally:
-        rows = pl.concat(frames)
-        keys = [name for name in ("id", GROUP) if name in rows.columns]
-        total = rows.sort(keys).group_by(keys, maintain_order=True).sum()
-        figures = {column.name: column.to_numpy() for column in total}
-        return Tally([WordColumn(figures.pop("id"), vocabulary)], np.arange(total.height), figures)
-
-    waiting: list[pl.DataFrame] = []
-    in_a_file = min(
-        UNIGRAMS_IN_A_FILE, UNIGRAM_BYTES_IN_A_FILE * len(vocabulary) // vocabulary.nbytes
-    )
-    for part in parts:
-        if part.height and sum(frame.height for frame in waiting) > in_a_file:
-            rows, complete = pl.concat(waiting), pl.col("id") < part["id"][0]
-            yield summed([rows.filter(complete)])
-            waiting = [rows.filter(~complete)]
-        waiting.append(part)
-    yield summed(waiting)

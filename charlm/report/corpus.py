@@ -8,6 +8,7 @@ from charlm.report.dropped import dropped
 from charlm.report.panel import Panel
 from charlm.store.run import Run
 from charlm.text.tokenizers import wordlike
+from charlm.tokens.stored import tokenizer_of
 
 ROWS = 10
 GROUPS = 24
@@ -105,5 +106,4 @@ def _group_panel(
 
 
 def _phrase(run: Run) -> pl.Expr:
-    separator = "" if run.manifest.parameters["tokenizer"] == "chars" else " "
-    return pl.concat_str(WORDS, separator=separator).alias("phrase")
+    return pl.concat_str(WORDS, separator=tokenizer_of(run).separator).alias("phrase")

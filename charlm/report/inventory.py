@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 from charlm.errors import InputError
-from charlm.jobs.recipe import digest
 from charlm.report.kinds import KINDS, Kind
 from charlm.store.dataset import Dataset, datasets
-from charlm.store.run import Input, Run
+from charlm.store.run import Input, Run, digest
 from charlm.store.workspace import Workspace
 
 

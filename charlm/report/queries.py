@@ -5,14 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from charlm.store.run import Run, scan_files
+from charlm.storage import storage_of
+from charlm.store.run import Run
 
 ZIPF_POINTS = 120
 BINS = 48
 
 
 def parts(run: Run, table: str) -> list[pl.LazyFrame]:
-    return [scan_files([file]) for file in run.files(table)]
+    return [storage_of(file).scan([file]) for file in run.files(table)]
 
 
 def top(

@@ -23,7 +23,6 @@ from charlm.runtime.memory import (
 )
 from charlm.runtime.progress import progress
 from charlm.runtime.stopping import run_until, stop_if_asked
-from charlm.store import receipts
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -115,16 +114,10 @@ class Workers:
         if not items:
             return results
         with progress(title, len(items)) as advance:
-            for result in (self._on_cluster if self.cluster else self.stream)(task, items):
+            for result in (self.cluster.map if self.cluster else self.stream)(task, items):
                 results.append(result)
                 advance(1)
         return results
-
-    def _on_cluster(self, task: Callable[[Item], Result], items: list[Item]) -> Iterator[Result]:
-        assert self.cluster
-        for result, written in self.cluster.map(partial(receipts.with_receipts, task), items):
-            receipts.written.get({}).update(written)
-            yield result
 
 
 class _Turns:

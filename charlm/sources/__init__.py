@@ -5,28 +5,10 @@
 
 from charlm.sources.batch import Batch
 from charlm.sources.formats.columns import carried_name, where_present
-from charlm.sources.locate.addresses import is_relative, redact
+from charlm.sources.locate.addresses import BUILTIN_CORPORA, redact
 from charlm.sources.locate.catalogue import fetch_builtin
 from charlm.sources.locate.combining import combined
 from charlm.sources.locate.resolver import resolve
 from charlm.sources.options import ReadOptions, TextOptions
 from charlm.sources.reader import open_bytes, open_text, read
 from charlm.sources.source import Source, SourceFile
-
-__all__ = [
-    "Batch",
-    "ReadOptions",
-    "Source",
-    "SourceFile",
-    "TextOptions",
-    "carried_name",
-    "combined",
-    "fetch_builtin",
-    "is_relative",
-    "open_bytes",
-    "open_text",
-    "read",
-    "redact",
-    "resolve",
-    "where_present",
-]

@@ -1,9 +1,12 @@
 """Documents as the reader hands them on."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import polars as pl
+
+REASONS = "skipped_files", "bad_files", "bad_rows", "title_rows", "missing_text", "unwrapped_files"
 
 
 @dataclass
@@ -37,11 +40,12 @@ def no_documents(**reasons: int) -> Batch:
     return Batch(documents("", [], []), counts(**reasons))
 
 
-def total_dropped(notes: Iterable[dict[str, int]]) -> dict[str, int]:
-    total: dict[str, int] = {}
-    for reason, count in (item for note in notes for item in note.items()):
-        total[reason] = total.get(reason, 0) + count
-    return total
+def total_dropped(notes: Iterable[dict[str, int]], always: Iterable[str] = ()) -> dict[str, int]:
+    """Summed by reason. Those in `always` are there even at 0, so that a gate can name them."""
+    total = Counter(dict.fromkeys(always, 0))
+    for note in notes:
+        total.update(note)
+    return dict(total)
 
 
 def merge(batches: Sequence[Batch]) -> Batch:

@@ -1,29 +1,24 @@
 """How a source is read."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Literal
 
-from pydantic import Field, field_validator
+from pydantic import field_validator
 
-from charlm.options import Options
+from charlm.options import Options, option
 
 
 class ReadOptions(Options):
     """Reading"""
 
-    column: Annotated[
-        str | None, Field(description="In a table, the column to read, if not the usual one")
-    ] = None
-    sheet: Annotated[
-        str | None, Field(description="In a workbook, the sheet to read, if not the first")
-    ] = None
-    meta: Annotated[list[str], Field(description="A column to carry along")] = []  # noqa: RUF012
-    encoding: Annotated[str, Field(description="Text encoding; a byte order mark wins")] = "utf-8"
-    sha256: Annotated[str | None, Field(description="Checksum of a download or file")] = None
-    skip_bad: Annotated[
-        bool, Field(description="Skip and count unreadable rows and files, instead of stopping")
-    ] = False
+    column: str | None = option(None, "In a table, the column to read, if not the usual one")
+    sheet: str | None = option(None, "In a workbook, the sheet to read, if not the first")
+    meta: list[str] = option([], "A column to carry along")
+    encoding: str = option("utf-8", "Text encoding; a byte order mark wins")
+    sha256: str | None = option(None, "Checksum of a download or file")
+    skip_bad: bool = option(False, "Skip and count unreadable rows and files, instead of stopping")
 
     @field_validator("encoding")
     @classmethod
@@ -45,13 +40,10 @@ class ReadOptions(Options):
 class TextOptions(ReadOptions):
     """Plain text"""
 
-    unwrap: Annotated[
-        Literal["auto", "yes", "no"],
-        Field(description="Join hard-wrapped lines of plain text, so that a paragraph is one line"),
-    ] = "auto"
-    document: Annotated[
-        Literal["line", "file"], Field(description="In plain text, what one document is")
-    ] = "line"
+    unwrap: Literal["auto", "yes", "no"] = option(
+        "auto", "Join hard-wrapped lines of plain text, so that a paragraph is one line"
+    )
+    document: Literal["line", "file"] = option("line", "In plain text, what one document is")
 
 
 @dataclass(frozen=True)
@@ -60,6 +52,8 @@ class Request:
 
     options: TextOptions
     default_column: str
+    reserved: Collection[str]
+    """Names that a carried column must not take."""
     batch_bytes: int
 
     @property

@@ -1,6 +1,6 @@
 """A file -> batches of documents, through its compression and archives."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -25,10 +25,11 @@ def read(
     options: TextOptions,
     *,
     default_column: str = "text",
+    reserved: Collection[str] = (),
     batch_bytes: int = 4 * MIB,
 ) -> Iterator[Batch]:
     """The file's documents in order, in one or more batches that are the same on every call."""
-    request = Request(options, default_column, batch_bytes)
+    request = Request(options, default_column, reserved, batch_bytes)
     batches = _without_bad_files(file, request) if options.skip_bad else _Pass(file, request).run()
     return regroup(batches, batch_bytes)
 

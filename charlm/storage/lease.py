@@ -19,6 +19,7 @@ from typing import Any, Self, TypeVar
 import psutil
 
 from charlm.errors import LeaseError, UnavailableError, s3_errors_translated
+from charlm.storage.bucket import S3Path
 
 Result = TypeVar("Result")
 
@@ -39,7 +40,7 @@ class _Holder:
 
 
 class Lease:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: S3Path) -> None:
         self._path = path
         self._token = os.urandom(8).hex()
         self._etag = ""
@@ -90,7 +91,7 @@ class Lease:
             try:
                 self._put(**{"IfMatch": holder.etag} if holder else {"IfNoneMatch": "*"})
             except (FileExistsError, FileNotFoundError):
-                if not holder and not self._path.fs.exists(self._bucket):  # type: ignore[attr-defined]
+                if not holder and not self._path.fs.exists(self._bucket):
                     raise
                 return False  # Another process came first, or this one did and never heard.
         return True
@@ -144,7 +145,7 @@ class Lease:
 
     def _call(self, method: str, **arguments: Any) -> Any:
         key = "/".join(self._path.parts[1:])
-        return self._path.fs.call_s3(method, Bucket=self._bucket, Key=key, **arguments)  # type: ignore[attr-defined]
+        return self._path.fs.call_s3(method, Bucket=self._bucket, Key=key, **arguments)
 
 
 def _patiently(request: Callable[[], Result]) -> Result:

@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from charlm.errors import DamageError, InputError
-from charlm.storage.paths import children, is_remote, write_whole
+from charlm.storage import children, storage_of
 from charlm.store.run import MANIFEST, RUN_ID, Run, new_id, time_of
 
 POINTER = "current.json"
@@ -65,8 +65,8 @@ class Dataset:
             known = {name: stored[name] for name in Pointer.__annotations__ if name in stored}
             if RUN_ID.match(known["run"]):
                 return Pointer(**known)
-        link = self.path / "current"
-        return Pointer(link.readlink().name) if not is_remote(link) and link.is_symlink() else None
+        target = storage_of(self.path).link_target(self.path / "current")
+        return Pointer(target.name) if target else None
 
     def current(self) -> Run | None:
         """Nothing if there is none, or its manifest cannot be read."""
@@ -90,31 +90,12 @@ class Dataset:
     def point_to(self, run: Run, pointer: Pointer) -> None:
         """Make a run current. The caller holds the store's lock."""
         inside = f"runs/{run.path.name}"
-        if not is_remote(self.path):
-            self._link_to(inside)
+        storage_of(self.path).link(self.path / "current", inside)
         tables = {name: f"{inside}/{t['path']}" for name, t in run.manifest.tables.items()}
         content = {"run": pointer.run, "tables": tables} | vars(pointer)
-        write_whole(self.path / POINTER, json.dumps(content, indent=2).encode())
-
-    def _link_to(self, inside: str) -> None:
-        link, current = self.path / ".current.partial", self.path / "current"
-        link.unlink(missing_ok=True)
-        try:
-            link.symlink_to(inside, target_is_directory=True)
-        except OSError:
-            # Only a file system without links may go without: a stale link would mislead.
-            if current.is_symlink():
-                raise
-            return
-        if current.is_dir() and not current.is_symlink():
-            link.unlink()
-            raise InputError(f"{current} is a copied folder, not a link. Delete it.")
-        try:
-            link.replace(current)
-        except PermissionError:
-            # Windows renames nothing onto a link to a folder.
-            current.unlink()
-            link.replace(current)
+        storage_of(self.path).write_whole(
+            self.path / POINTER, json.dumps(content, indent=2).encode()
+        )
 
 
 def datasets(root: Path, kind: str = "") -> list[Dataset]:

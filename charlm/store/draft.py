@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from charlm.runtime.stopping import stop_if_asked
-from charlm.storage.paths import duplicate, is_remote, make_folder
+from charlm.storage import storage_of
 from charlm.store.receipts import Receipt, Receipts, record, written
 from charlm.store.run import Json, Metrics, TableFacts
 from charlm.store.schema import DataType, Table
@@ -43,11 +43,11 @@ class Draft:
         """A new file of the run."""
         stop_if_asked()
         path = self.path / name
-        make_folder(path.parent)
+        storage_of(path).make_folder(path.parent)
         with path.open("wb") as file:
             yield file
             size = file.tell()
-        record(name, Receipt(size, rows), unflushed=None if is_remote(path) else path)
+        record(name, Receipt(size, rows), unflushed=path)
 
     def put(self, name: str, content: bytes | memoryview) -> None:
         with self.create(name) as file:
@@ -55,7 +55,7 @@ class Draft:
 
     def adopt(self, name: str, source: Path) -> None:
         """Take over a flushed file that never changes."""
-        duplicate(source, self.path / name)
+        storage_of(source).duplicate(source, self.path / name)
         record(name, Receipt(source.stat().st_size))
 
     def files(self, folder: str) -> list[Path]:

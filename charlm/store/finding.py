@@ -8,7 +8,7 @@ import polars as pl
 
 from charlm.errors import DamageError, InputError, s3_errors_translated
 from charlm.runtime.workers import refuse_forked_process
-from charlm.storage.paths import is_remote, location, output_root
+from charlm.storage import location, output_root, storage_of
 from charlm.store.dataset import NAME, POINTER, Dataset, datasets
 from charlm.store.run import MANIFEST, RUN_ID, Run
 
@@ -25,9 +25,9 @@ def find_run(kind: str, reference: Reference, out: str | Path | None = None) -> 
     root, text = output_root(out), str(as_address(reference))
     name, _, wanted = text.rpartition("@")
     with s3_errors_translated():
-        run = _current_or_given(_places(kind, text, root))
+        run = _current_or_given(_candidates(kind, text, root))
         if run is None and name:
-            found = (Dataset(place) for place in _places(kind, name, root))
+            found = (Dataset(path) for path in _candidates(kind, name, root))
             run = next((pick_run(d, wanted) for d in found if d.run_folders()), None)
         if run is None:
             raise _not_found(kind, text, root)
@@ -56,21 +56,21 @@ def scan(
     return find_run(kind, dataset, out).whole().scan(table)
 
 
-def _places(kind: str, text: str, root: Path) -> list[Path]:
+def _candidates(kind: str, text: str, root: Path) -> list[Path]:
     return [*([root / kind / text] if NAME.fullmatch(text) else []), location(text)]
 
 
-def _current_or_given(places: list[Path]) -> Run | None:
-    for place in places:
-        dataset = Dataset(place)
+def _current_or_given(candidates: list[Path]) -> Run | None:
+    for path in candidates:
+        dataset = Dataset(path)
         if pointer := dataset.pointer():
-            return Run.open(place / "runs" / pointer.run)
-        if (place / MANIFEST).exists() or (RUN_ID.match(place.name) and place.exists()):
+            return Run.open(path / "runs" / pointer.run)
+        if (path / MANIFEST).exists() or (RUN_ID.match(path.name) and path.exists()):
             # Resolved, so that a run given as `…/current` stays the same while it is read.
-            return Run.open(place if is_remote(place) else place.resolve())
+            return Run.open(storage_of(path).real(path))
         if dataset.runs():
             raise DamageError(
-                f"{place / POINTER} is missing or damaged. Run its flow again, or choose a run "
+                f"{path / POINTER} is missing or damaged. Run its flow again, or choose a run "
                 "with `charlm runs promote`."
             )
     return None

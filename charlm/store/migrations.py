@@ -1,12 +1,28 @@
 """Manifests of earlier formats, as today's code expects them. Stored files are never rewritten."""
 
+import json
+from pathlib import Path
 from typing import Any
 
 from charlm.sources.locate.addresses import without_secret_path
 
+_FORMAT_1_TOKENIZERS = Path(__file__).with_name("format-1-tokenizers.json")
+
 
 def migrated(manifest: dict[str, Any]) -> dict[str, Any]:
-    return _without_secret_paths(manifest) if manifest["format_version"] == 1 else manifest
+    if manifest["format_version"] > 1:
+        return manifest
+    return _without_secret_paths(manifest) | {"rules": _rules(manifest["parameters"])}
+
+
+def _rules(given: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 has only the tokenizer's name, and tells an imported model by its option."""
+    if "tokenizer" not in given:
+        return {}
+    rule = json.loads(_FORMAT_1_TOKENIZERS.read_bytes())[given["tokenizer"]]
+    rule |= {"lowers": rule["lowers"] and not given["keep_case"], "segment": given["segment"]}
+    smoothing = "imported" if "from_arpa" in given else given.get("smoothing")
+    return {"tokenizer": rule, "smoothing": smoothing}
 
 
 def _without_secret_paths(manifest: dict[str, Any]) -> dict[str, Any]:

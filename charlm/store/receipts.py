@@ -9,12 +9,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
-from charlm.storage.flushing import flush_closed_file
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+from charlm.storage import storage_of
 
 
 @dataclass(frozen=True)
@@ -46,7 +42,9 @@ def collecting() -> Iterator[Receipts]:
     flushes: list[Future[None]] = []
     pool = ThreadPoolExecutor(FLUSHING_THREADS)
     earlier = written.set(receipts)
-    flushing = _flush_later.set(lambda path: flushes.append(pool.submit(flush_closed_file, path)))
+    flushing = _flush_later.set(
+        lambda path: flushes.append(pool.submit(storage_of(path).flush, path))
+    )
     try:
         yield receipts
         for flush in flushes:
@@ -55,9 +53,3 @@ def collecting() -> Iterator[Receipts]:
         pool.shutdown(cancel_futures=True)
         _flush_later.reset(flushing)
         written.reset(earlier)
-
-
-def with_receipts(task: Callable[[Item], Result], item: Item) -> tuple[Result, Receipts]:
-    """For a task in another process, whose receipts must travel with its result."""
-    with collecting() as receipts:
-        return task(item), receipts

@@ -1,5 +1,6 @@
 """A published run: an immutable folder of tables, described by its manifest."""
 
+import hashlib
 import json
 import os
 import re
@@ -11,8 +12,9 @@ from typing import Any, NotRequired, Self, TypedDict
 import polars as pl
 import pyarrow.parquet as pq
 
+from charlm import __version__
 from charlm.errors import DamageError, InputError
-from charlm.storage.paths import file_sizes, is_remote, open_to_read
+from charlm.storage import storage_of
 from charlm.store.migrations import migrated
 
 FORMAT_VERSION = 2
@@ -22,6 +24,12 @@ _STAMP = "%Y%m%dT%H%M%S.%fZ"
 
 Json = Any
 Metrics = dict[str, Json]
+
+
+def digest(*parts: Json) -> str:
+    return hashlib.sha256(
+        json.dumps([__version__, FORMAT_VERSION, *parts], sort_keys=True).encode()
+    ).hexdigest()
 
 
 def new_id(started: datetime) -> str:
@@ -62,6 +70,8 @@ class Manifest:
     requested: bool
     """False for a run that was made on the way to another."""
     parameters: dict[str, Json]
+    rules: dict[str, Json]
+    """The `tokenizer` and a model's `smoothing`, as data that no later release can change."""
     inputs: list[Input]
     tables: dict[str, TableFacts]
     metrics: Metrics
@@ -106,7 +116,9 @@ class Run:
 
     def damaged_files(self) -> list[str]:
         """Those that are missing, or not of the size that was written."""
-        return sorted(dict(self.manifest.files.items() - file_sizes(self.path).items()))
+        return sorted(
+            dict(self.manifest.files.items() - storage_of(self.path).file_sizes(self.path).items())
+        )
 
     def is_whole(self) -> bool:
         return not self.damaged_files()
@@ -123,7 +135,7 @@ class Run:
         return [self.path / folder / Path(name).name for top, _, name in names if top == folder]
 
     def scan(self, table: str) -> pl.LazyFrame:
-        return scan_files(self._files_of(table))
+        return storage_of(self.path).scan(self._files_of(table))
 
     def read(self, table: str) -> pl.DataFrame:
         return read_files(self._files_of(table))
@@ -143,7 +155,7 @@ def _damaged(file: Path) -> DamageError:
 
 
 def footer_of(file: Path) -> pq.FileMetaData:
-    with open_to_read(file) as stream:
+    with storage_of(file).open_to_read(file) as stream:
         return pq.read_metadata(stream)
 
 
@@ -155,21 +167,10 @@ def stored_bytes(files: list[Path], column: str) -> int:
 
 
 def read_files(files: list[Path], columns: list[str] | None = None) -> pl.DataFrame:
-    """A failure of the disk or the network comes out as such, which `scan_files` would disguise."""
+    """A failure of the disk or the network comes out as such, which a scan would disguise."""
 
     def read(file: Path) -> pl.DataFrame:
-        with open_to_read(file) as stream:
+        with storage_of(file).open_to_read(file) as stream:
             return pl.DataFrame(pq.ParquetFile(stream).read(columns, use_threads=False))
 
     return pl.concat(map(read, files))
-
-
-def scan_files(files: list[Path]) -> pl.LazyFrame:
-    if not is_remote(files[0]):
-        return pl.scan_parquet(files, glob=False, hive_partitioning=False)
-    import pyarrow.dataset
-
-    # Through fsspec, so that reading finds the same endpoint and credentials as writing.
-    keys = [str(file).removeprefix("s3://") for file in files]
-    bucket = files[0].fs  # type: ignore[attr-defined]
-    return pl.scan_pyarrow_dataset(pyarrow.dataset.dataset(keys, filesystem=bucket))

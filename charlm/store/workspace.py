@@ -3,7 +3,7 @@
 OUT/.charlm/lock                   held briefly, to publish, claim or delete runs
 OUT/.charlm/jobs/<job>/alive       held while the job lives
 OUT/.charlm/jobs/<job>/using.json  the paths below OUT that nobody may delete meanwhile
-OUT/.charlm/jobs/<job>/shards/     tokenized text, from which the next job can resume
+OUT/.charlm/jobs/<job>/resumable/  finished pieces of work, from which the next job can go on
 OUT/.charlm/jobs/<job>/work/       drafts and spilled ranges
 """
 
@@ -14,32 +14,27 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from charlm.errors import InputError, s3_errors_translated
-from charlm.storage.locks import Lock, lock_at
-from charlm.storage.paths import (
-    UNWRITABLE,
-    children,
-    file_sizes,
-    flush_folders,
-    is_remote,
-    make_folder,
-    remove,
-    write_whole,
-)
+from charlm.storage import UNWRITABLE, below, children, storage_of
+from charlm.storage.interface import Lock
 from charlm.store.dataset import Dataset
 from charlm.store.draft import Draft
 from charlm.store.run import MANIFEST, Manifest, Run, new_id
+
+Claims = dict[str, bool]
+"""Paths below the root, and whether each is the job's to remove unless it has a manifest."""
 
 
 class Workspace:
     def __init__(self, root: Path) -> None:
         self.root = root
+        self.storage = storage_of(root)
         self.started = datetime.now(UTC)
         self.name = new_id(self.started)
         self.path = root / ".charlm" / "jobs" / self.name
-        self.shards = self.path / "shards"
+        self.resumable = self.path / "resumable"
         self.earlier_jobs: list[str] = []
         """Those that were running when this one began."""
-        self._using: list[str] = []
+        self._claims: Claims = {}
         self._locks: list[Lock] = []
         self._alive = ExitStack()
 
@@ -47,23 +42,23 @@ class Workspace:
         try:
             with self.lock():
                 # First of all, since the leftovers may be what fills the disk.
-                self._clear_dead(keep_shards=True)
+                self._clear_dead(keep_resumable=True)
                 self.earlier_jobs = [job.name for job in self._others(living=True)]
                 self._alive.enter_context(self.holding(f"jobs/{self.name}/alive"))
         except UNWRITABLE as error:
             raise InputError(f"--out: cannot write to {self.root}: {error}") from None
 
     def leave(self, keep_resumable: bool, interrupted: bool = False) -> None:
-        """Only an interrupted job leaves anything: its shards. Others' stay if `keep_resumable`."""
+        """Only an interrupted job leaves its resumable work. Others' stays if `keep_resumable`."""
         # What cannot be cleared now is left to the next job, and is no reason to fail this one.
         with suppress(OSError), s3_errors_translated(), self._alive:
-            self._clear(self.path, self._using, keep_shards=interrupted)
+            self._clear(self.path, self._claims, keep_resumable=interrupted)
             with self.lock():
                 self._alive.close()
-                if not children(self.shards):
-                    remove(self.path)
+                if not children(self.resumable):
+                    self.storage.remove(self.path)
                 if not keep_resumable:
-                    self._clear_dead(keep_shards=False)
+                    self._clear_dead(keep_resumable=False)
 
     def lock(self) -> AbstractContextManager[None]:
         """The store's lock."""
@@ -71,7 +66,7 @@ class Workspace:
 
     @contextmanager
     def holding(self, name: str) -> Iterator[None]:
-        with lock_at(self.root / ".charlm" / name) as lock:
+        with self.storage.lock(self.root / ".charlm" / name) as lock:
             self._locks.append(lock)
             try:
                 yield
@@ -83,83 +78,76 @@ class Workspace:
         for lock in self._locks:
             lock.confirm()
 
-    def use(self, path: Path) -> None:
-        """Keep others from deleting a run or a dead job's shards. The caller holds the lock."""
-        if is_remote(path) == is_remote(self.root) and path.is_relative_to(self.root):
-            self._using.append(path.relative_to(self.root).as_posix())
-            write_whole(self.path / "using.json", json.dumps(self._using).encode(), flush=False)
+    def use(self, path: Path, disposable: bool = False) -> None:
+        """Keep others from deleting a run or a dead job's work. The caller holds the lock."""
+        if steps := below(path, self.root):
+            self._claims["/".join(steps)] = disposable
+            claims = json.dumps(self._claims).encode()
+            self.storage.write_whole(self.path / "using.json", claims, flush=False)
 
     def in_use(self) -> set[str]:
         """What other living jobs use. The caller holds the lock."""
-        return {path for job in self._others(living=True) for path in _used_by(job)}
+        return {path for job in self._others(living=True) for path in _claims_of(job)}
 
-    def resumable_shards(self) -> list[Path]:
-        """The shards that dead jobs, and this one's earlier attempts, finished."""
+    def resumable_files(self) -> list[Path]:
+        """What dead jobs, and this one's earlier attempts, finished."""
         with self.lock():
             dead = self._others(living=False)
             for job in dead:
                 self.use(job)
-        shards = (shard for job in (*dead, self.path) for shard in children(job / "shards"))
-        return [shard for shard in shards if shard.suffix == ".arrow"]
+        files = (file for job in (*dead, self.path) for file in children(job / "resumable"))
+        return [file for file in files if not file.name.startswith(".")]
 
     def draft(self, dataset: Dataset) -> Draft:
         with self.lock():
             self.confirm()
             run = dataset.next_run(self.name, self.started)
-            # S3 cannot rename a folder, so there a run is written in place.
-            in_place = dataset.path / "runs" / run
-            self.use(in_place)
-        path = in_place if is_remote(in_place) else self.path / "work" / run
-        return Draft(run, make_folder(path), make_folder(self.path / "work" / f"{run}.scratch"))
+            path = self.storage.draft_folder(dataset.path / "runs" / run, self.path / "work" / run)
+            self.use(path, disposable=True)
+        return Draft(run, path, self.storage.make_folder(self.path / "work" / f"{run}.scratch"))
 
     def commit(self, draft: Draft, manifest: Manifest, dataset: Path) -> Run:
         """Turn a draft into a run, in one step that either happens or does not."""
         self.confirm()
-        if lost := manifest.files.items() - file_sizes(draft.path).items():
-            raise OSError(f"{draft.path / min(lost)[0]} was lost before it could be published.")
-        write_whole(draft.path / MANIFEST, manifest.to_json().encode())
-        path = make_folder(dataset / "runs") / draft.run
-        if not is_remote(path):
-            flush_folders({(draft.path / name).parent for name in manifest.files} - {draft.path})
-            draft.path.rename(path)
-            flush_folders([path.parent, dataset, dataset.parent, self.root])
+        for name in Run(draft.path, manifest).damaged_files():
+            raise OSError(f"{draft.path / name} was lost before it could be published.")
+        self.storage.write_whole(draft.path / MANIFEST, manifest.to_json().encode())
+        path = dataset / "runs" / draft.run
+        self.storage.publish(draft.path, path)
         self.use(path)
         return Run(path, manifest)
 
     def delete(self, run: Path) -> None:
         """Unpublish a run in one step; its files go with the workspace."""
         self.confirm()
-        if is_remote(run):
-            self.use(run)
-            remove(run / MANIFEST)
-        else:
-            run.rename(make_folder(self.path / "work") / f"{new_id(self.started)}.deleted")
+        self.use(run, disposable=True)
+        self.storage.withdraw(run / MANIFEST, self.path / "work" / new_id(self.started))
 
     def _others(self, living: bool) -> list[Path]:
         jobs = (job for job in children(self.path.parent) if job.name != self.name)
-        return [job for job in jobs if lock_at(job / "alive").is_held() == living]
+        return [job for job in jobs if self.storage.lock(job / "alive").is_held() == living]
 
-    def _clear_dead(self, keep_shards: bool) -> None:
+    def _clear_dead(self, keep_resumable: bool) -> None:
         """The caller holds the lock."""
         dead = self._others(living=False)
         used = self.in_use() if dead else set()
         for job in dead:
             if f".charlm/jobs/{job.name}" not in used:
-                self._clear(job, _used_by(job), keep_shards)
-                if not children(job / "shards"):
-                    remove(job)
+                self._clear(job, _claims_of(job), keep_resumable)
+                if not children(job / "resumable"):
+                    self.storage.remove(job)
 
-    def _clear(self, job: Path, using: list[str], keep_shards: bool) -> None:
-        remove(job / "work")
-        if not keep_shards:
-            remove(job / "shards")
-        for used in using if is_remote(job) else ():
-            if used.split("/")[-2:-1] == ["runs"] and not (self.root / used / MANIFEST).exists():
-                remove(self.root / used)
+    def _clear(self, job: Path, claims: Claims, keep_resumable: bool) -> None:
+        self.storage.remove(job / "work")
+        if not keep_resumable:
+            self.storage.remove(job / "resumable")
+        for path, disposable in claims.items():
+            if disposable and "/runs/" in path and not (self.root / path / MANIFEST).exists():
+                self.storage.remove(self.root / path)
 
 
-def _used_by(job: Path) -> list[str]:
+def _claims_of(job: Path) -> Claims:
     try:
-        return [str(path) for path in json.loads((job / "using.json").read_bytes())]
+        return dict(json.loads((job / "using.json").read_bytes()))
     except (FileNotFoundError, NotADirectoryError, ValueError, TypeError):
-        return []
+        return {}

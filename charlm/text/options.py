@@ -1,21 +1,21 @@
 """How text becomes segments of tokens."""
 
-from typing import Annotated, Literal
+from dataclasses import replace
+from typing import Literal
 
-from pydantic import Field
+from charlm.options import Options, option
+from charlm.text.tokenizers import TOKENIZERS, Segmenting, Tokenizer
 
-from charlm.options import Options
-
-Tokenizer = Literal["words", "ascii", "whitespace", "chars"]
-Segmenting = Literal["line", "sentence", "document", "none"]
+TokenizerName = Literal["words", "ascii", "whitespace", "chars"]
 
 
 class TokenOptions(Options):
     """Tokenizing"""
 
-    tokenizer: Annotated[Tokenizer, Field(description="What counts as a token")] = "words"
-    keep_case: Annotated[bool, Field(description="Do not lower-case")] = False
-    segment: Annotated[
-        Segmenting,
-        Field(description="The span that no n-gram crosses"),
-    ] = "line"
+    tokenizer: TokenizerName = option("words", "What counts as a token")
+    keep_case: bool = option(False, "Do not lower-case")
+    segment: Segmenting = option("line", "The span that no n-gram crosses")
+
+    def as_tokenizer(self) -> Tokenizer:
+        rule = TOKENIZERS[self.tokenizer]
+        return replace(rule, lowers=rule.lowers and not self.keep_case, segment=self.segment)

@@ -13,9 +13,10 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from charlm.arrays.ragged import as_lists, offsets_of
 from charlm.errors import InputError
-from charlm.text import sentences, tokenizers
-from charlm.text.options import TokenOptions
+from charlm.text import sentences
+from charlm.text.tokenizers import MARKERS, Tokenizer
 
 BATCH_BYTES = 4 << 20
 _SPACE, _LINE_BREAK = b" \n"
@@ -33,17 +34,9 @@ class Segments:
     """[segments] The document of each, never decreasing."""
 
     def token_lists(self) -> pa.Array:
-        offsets = offsets_of(self.lengths)
-        return pa.LargeListArray.from_arrays(
-            offsets, pa.DictionaryArray.from_arrays(self.ids, self.words, safe=False)
+        return as_lists(
+            pa.DictionaryArray.from_arrays(self.ids, self.words, safe=False), self.lengths
         )
-
-
-def offsets_of(lengths: np.ndarray) -> np.ndarray:
-    """[n + 1] Where each of n spans starts, and where the last one ends."""
-    offsets = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=offsets[1:])
-    return offsets
 
 
 def as_texts(texts: object) -> pl.Series:
@@ -81,29 +74,27 @@ def in_batches(texts: pl.Series) -> list[pl.Series]:
     return [texts[start:stop] for start, stop in pairwise(cuts)]
 
 
-def tokenize(texts: pl.Series, options: TokenOptions) -> tuple[Segments, np.ndarray]:
+def tokenize(texts: pl.Series, tokenizer: Tokenizer) -> tuple[Segments, np.ndarray]:
     """The segments of some documents, and how many literal markers were dropped from each."""
-    if options.segment == "sentence":
+    if tokenizer.segment == "sentence":
         texts = sentences.one_on_each_line(texts)
-    chunks, first_chunks = _chunks(texts)
+    chunks, first_chunks = _chunks(texts, tokenizer.by_chunk)
     kinds, different = chunks.indices.to_numpy(), pl.Series(chunks.dictionary)
-    tokens = tokenizers.split(different, options)
+    tokens = tokenizer.split(different)
 
     markers = np.zeros(len(texts), np.int64)
-    if options.tokenizer == "whitespace" and different.str.contains("s>", literal=True).any():
-        kept = tokens.list.filter(~pl.element().is_in(tokenizers.MARKERS))
+    if tokenizer.drops_markers and different.str.contains("s>", literal=True).any():
+        kept = tokens.list.filter(~pl.element().is_in(MARKERS))
         dropped = (tokens.list.len() - kept.list.len()).to_numpy()[kinds]
         tokens, markers = kept, np.diff(offsets_of(dropped)[first_chunks])
 
     words = pc.dictionary_encode(tokens.explode().to_arrow())
-    ids_by_kind = pa.LargeListArray.from_arrays(
-        offsets_of(tokens.list.len().to_numpy()), words.indices
-    )
+    ids_by_kind = as_lists(words.indices, tokens.list.len().to_numpy())
     ids_by_chunk = pc.take(ids_by_kind, chunks.indices, boundscheck=False)
 
     cuts, docs = first_chunks, np.arange(len(texts), dtype=np.int32)
     ends_line = different.str.ends_with("\n")
-    if options.segment != "document" and ends_line.any():
+    if tokenizer.segment != "document" and ends_line.any():
         cuts = np.sort(np.r_[cuts, np.flatnonzero(ends_line.to_numpy()[kinds]) + 1], kind="stable")
         docs = (np.searchsorted(first_chunks, cuts[:-1], side="right") - 1).astype(np.int32)
     lengths = np.diff(ids_by_chunk.offsets.to_numpy()[cuts]).astype(np.int32)
@@ -111,14 +102,14 @@ def tokenize(texts: pl.Series, options: TokenOptions) -> tuple[Segments, np.ndar
     return Segments(words.dictionary, ids, lengths[lengths > 0], docs[lengths > 0]), markers
 
 
-def _chunks(texts: pl.Series) -> tuple[pa.DictionaryArray, np.ndarray]:
+def _chunks(texts: pl.Series, at_spaces: bool) -> tuple[pa.DictionaryArray, np.ndarray]:
     """All chunks in order, and [documents + 1] the place of each document's first."""
     array = texts.fill_null("").rechunk().to_arrow()
     _, offset_buffer, buffer = array.buffers()
     offsets = np.frombuffer(offset_buffer, np.int64, len(array) + 1)
     data = np.frombuffer(buffer, np.uint8, offsets[-1])
 
-    space = data == _SPACE
+    space = data == _SPACE if at_spaces else np.zeros(len(data), bool)
     begins = np.ones(len(data) + 1, bool)
     np.greater(space[:-1], space[1:], out=begins[1:-1])
     begins[1:] |= data == _LINE_BREAK

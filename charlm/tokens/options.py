@@ -1,12 +1,11 @@
 """The options that choose a corpus and say how to read it."""
 
-from typing import Annotated
+from dataclasses import dataclass
 
-from pydantic import Field
-
-from charlm.options import Addresses
+from charlm.options import Addresses, option
 from charlm.sources import TextOptions
 from charlm.text.options import TokenOptions
+from charlm.text.tokenizers import Tokenizer
 
 DEFAULT_CORPUS = "python-docs"
 CORPUS_HELP = "python-docs, brown, or a file, folder, glob, archive, http(s):// or s3:// address"
@@ -15,9 +14,7 @@ CORPUS_HELP = "python-docs, brown, or a file, folder, glob, archive, http(s):// 
 class CorpusChoice(TextOptions):
     """Corpus"""
 
-    corpus: Annotated[
-        Addresses, Field(description=f"{CORPUS_HELP} (default: {DEFAULT_CORPUS})")
-    ] = Field(default=[])
+    corpus: Addresses = option([], f"{CORPUS_HELP} (default: {DEFAULT_CORPUS})")
 
     @property
     def corpora(self) -> list[str]:
@@ -27,10 +24,21 @@ class CorpusChoice(TextOptions):
         return None if self.corpus else ("--corpus", DEFAULT_CORPUS)
 
 
+@dataclass(frozen=True)
+class Reading:
+    """How a corpus's files become tokens."""
+
+    options: TextOptions
+    tokenizer: Tokenizer
+
+    @classmethod
+    def of(cls, given: TextOptions, tokenizer: Tokenizer) -> "Reading":
+        options = TextOptions.within(given)
+        if options.unwrap == "auto" and not tokenizer.reads_prose:
+            options = options.model_copy(update={"unwrap": "no"})
+        return cls(options, tokenizer)
+
+
 class CorpusOptions(TokenOptions, CorpusChoice):
-    def reading(self) -> TextOptions:
-        """The reader's options. Only under `words` is a file unwrapped without being asked."""
-        options = TextOptions.within(self)
-        if self.unwrap == "auto" and self.tokenizer != "words":
-            return options.model_copy(update={"unwrap": "no"})
-        return options
+    def reading(self) -> Reading:
+        return Reading.of(self, self.as_tokenizer())

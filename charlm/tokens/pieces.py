@@ -4,7 +4,6 @@ A piece is a batch of one file's documents. Its bounds depend on the file alone,
 budget or on other files, so a later run can recognise it. A load is enough pieces for one task.
 """
 
-from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -15,12 +14,13 @@ from typing import TypeVar
 import numpy as np
 import polars as pl
 
-from charlm.jobs.recipe import digest
 from charlm.runtime.memory import SMALLEST_SHARE
 from charlm.runtime.progress import Advance, progress
 from charlm.runtime.workers import Workers
 from charlm.sources import Batch, SourceFile, read
-from charlm.tokens.options import CorpusOptions
+from charlm.store.run import digest
+from charlm.tokens.options import Reading
+from charlm.tokens.tables import RESERVED
 
 Result = TypeVar("Result")
 
@@ -28,18 +28,10 @@ PIECE_BYTES = 1 << 20
 LARGEST_PIECES = 4
 """Only a single document makes a piece of more than this many `PIECE_BYTES`."""
 READING_EXPANSION = 10
-MOST_PLACES_TRIED = 100
+MOST_ROOTS_TRIED = 100
 LARGEST_LOAD_BYTES = 8 << 20
 BYTES_PER_FILE = 1200
 MOST_PIECES_IN_A_LOAD = 2000
-DROP_REASONS = (
-    "skipped_files",
-    "bad_files",
-    "bad_rows",
-    "title_rows",
-    "missing_text",
-    "unwrapped_files",
-)
 
 
 @dataclass(frozen=True)
@@ -58,8 +50,10 @@ class Piece:
 Load = list[Piece]
 
 
-def file_keys(files: Iterable[SourceFile], options: CorpusOptions) -> list[str]:
-    settings = digest(options.model_dump(exclude={"corpus", "sha256"}), PIECE_BYTES)
+def file_keys(files: Iterable[SourceFile], reading: Reading) -> list[str]:
+    settings = digest(
+        reading.options.model_dump(exclude={"sha256"}), vars(reading.tokenizer), PIECE_BYTES
+    )
     identities = (ascii((settings, file.name, file.content_hash, file.format)) for file in files)
     return [sha256(identity.encode()).hexdigest()[:32] for identity in identities]
 
@@ -77,19 +71,11 @@ def rows_of(load: Load) -> pl.DataFrame:
     return pl.concat([piece.batch.rows for piece in load], how="diagonal_relaxed", rechunk=True)
 
 
-def total_dropped(counts: Iterable[dict[str, int]]) -> dict[str, int]:
-    """Summed by reason. The usual reasons are there even at 0, so that a gate can name them."""
-    total = Counter(dict.fromkeys(DROP_REASONS, 0))
-    for count in counts:
-        total.update(count)
-    return dict(total)
-
-
 def map_loads(
     title: str,
     task: Callable[[Load], Result],
     files: list[SourceFile],
-    options: CorpusOptions,
+    reading: Reading,
     workers: Workers,
     expansion: int,
     done: Container[tuple[str, int]] = (),
@@ -99,20 +85,20 @@ def map_loads(
     `expansion` is the memory that the task takes for each byte of text.
     """
     cluster = workers.cluster
-    # One file of each place stands for the others there.
-    places = {file.location.removesuffix(file.name.split("/", 2)[-1]): file for file in files}
-    samples = [*files[:1], *islice(places.values(), MOST_PLACES_TRIED), *files[-1:]]
+    # One file of each source stands for the others there.
+    roots = {file.location.removesuffix(file.name.split("/", 2)[-1]): file for file in files}
+    samples = [*files[:1], *islice(roots.values(), MOST_ROOTS_TRIED), *files[-1:]]
     if cluster and files and cluster.can_read([file.location for file in samples]):
-        work = partial(_map_here, task, options, workers.here(1), expansion, done, lambda _: None)
+        work = partial(_map_here, task, reading, workers.here(1), expansion, done, lambda _: None)
         bundles = list(packed(files, lambda file: file.size, LARGEST_LOAD_BYTES))
         return [result for results in workers.map(title, work, bundles) for result in results]
     with progress(title, sum(file.size for file in files)) as advance:
-        return _map_here(task, options, workers, expansion, done, advance, files)
+        return _map_here(task, reading, workers, expansion, done, advance, files)
 
 
 def _map_here(
     task: Callable[[Load], Result],
-    options: CorpusOptions,
+    reading: Reading,
     workers: Workers,
     expansion: int,
     done: Container[tuple[str, int]],
@@ -133,8 +119,12 @@ def _map_here(
     total = sum(file.size for file in files)
     evenly = max(PIECE_BYTES, total // (2 * workers.threads))
     size = min(LARGEST_LOAD_BYTES, workers.share // expansion, evenly)
-    pieces = (p for p in _pieces(files, options, advance) if (p.file, p.number) not in done)
+    pieces = (p for p in _pieces(files, reading, advance) if (p.file, p.number) not in done)
     return list(workers.stream(task, packed(pieces, checked_size, size), is_heavy))
+
+
+def batches_of(file: SourceFile, reading: Reading) -> Iterator[Batch]:
+    return read(file, reading.options, reserved=RESERVED, batch_bytes=PIECE_BYTES)
 
 
 def _cut(batch: Batch) -> Iterator[Batch]:
@@ -152,10 +142,9 @@ def _cut(batch: Batch) -> Iterator[Batch]:
         yield Batch(rows[start:stop], {} if start else batch.dropped)
 
 
-def _pieces(files: list[SourceFile], options: CorpusOptions, advance: Advance) -> Iterator[Piece]:
-    reading = options.reading()
-    for file, key in zip(files, file_keys(files, options), strict=True):
-        batches = chain.from_iterable(map(_cut, read(file, reading, batch_bytes=PIECE_BYTES)))
+def _pieces(files: list[SourceFile], reading: Reading, advance: Advance) -> Iterator[Piece]:
+    for file, key in zip(files, file_keys(files, reading), strict=True):
+        batches = chain.from_iterable(map(_cut, batches_of(file, reading)))
         number, batch, unreported = 0, next(batches), file.size
         for following in batches:
             yield Piece(key, number, False, batch)

@@ -15,14 +15,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from charlm.arrays import files as array_files
-from charlm.storage.paths import write_whole
-from charlm.text.options import TokenOptions
-from charlm.text.segments import Segments, offsets_of, tokenize
+from charlm.arrays.ragged import offsets_of
+from charlm.arrays.words import merge_words
+from charlm.storage import storage_of
+from charlm.text.segments import Segments, tokenize
+from charlm.text.tokenizers import Tokenizer
 from charlm.tokens.pieces import Load, rows_of
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class PieceFacts:
     """What a shard holds of one piece."""
 
     file: str
@@ -40,7 +42,7 @@ class Entry:
 @dataclass(frozen=True)
 class StoredShard:
     path: Path
-    entries: list[Entry]
+    entries: list[PieceFacts]
     schema: pl.Schema
     """Of its documents."""
 
@@ -49,7 +51,7 @@ class StoredShard:
         (entries,) = array_files.load(path, "entries")
         rows = json.loads(entries[0].as_py())
         return cls(
-            path, [Entry(*row) for row in rows], array_files.load_frame(path, "schema").schema
+            path, [PieceFacts(*row) for row in rows], array_files.load_frame(path, "schema").schema
         )
 
     @classmethod
@@ -63,14 +65,14 @@ class StoredShard:
 
 @dataclass(frozen=True)
 class Shard:
-    entries: list[Entry]
+    entries: list[PieceFacts]
     documents: pl.DataFrame
     segments: Segments
 
     @classmethod
-    def tokenized(cls, load: Load, options: TokenOptions) -> Self:
+    def tokenized(cls, load: Load, tokenizer: Tokenizer) -> Self:
         rows = rows_of(load)
-        segments, markers = tokenize(rows["text"], options)
+        segments, markers = tokenize(rows["text"], tokenizer)
         first_docs = offsets_of(np.array([piece.batch.rows.height for piece in load]))
         first_segments = np.searchsorted(segments.docs, first_docs)
         counts = zip(
@@ -85,7 +87,7 @@ class Shard:
             columns = [name for name in piece.batch.rows.columns if name != "text"]
             dropped = piece.batch.dropped | {"dropped_markers": dropped_markers}
             place = piece.file, piece.number, piece.last
-            entries.append(Entry(*place, columns, docs, spans, tokens, dropped, piece.size))
+            entries.append(PieceFacts(*place, columns, docs, spans, tokens, dropped, piece.size))
         return cls(entries, rows.drop("text"), segments)
 
     @classmethod
@@ -98,7 +100,9 @@ class Shard:
 
     def save(self, folder: Path) -> StoredShard:
         path, segments = folder / f"{os.urandom(8).hex()}.arrow", self.segments
-        entries = [[getattr(entry, name) for name in Entry.__slots__] for entry in self.entries]
+        entries = [
+            [getattr(entry, name) for name in PieceFacts.__slots__] for entry in self.entries
+        ]
         content = {
             "entries": pa.array([json.dumps(entries)]),
             "schema": self.documents.clear(),
@@ -109,7 +113,7 @@ class Shard:
             "lengths": segments.lengths,
             "docs": segments.docs,
         }
-        write_whole(path, array_files.as_bytes(content))
+        storage_of(path).write_whole(path, array_files.as_bytes(content))
         return StoredShard(path, self.entries, self.documents.schema)
 
     def cut(self, start: int, stop: int) -> "Shard":
@@ -149,10 +153,3 @@ class Shard:
                 np.concatenate([part.docs + first_docs[n] for n, part in enumerate(parts)]),
             ),
         )
-
-
-def merge_words(lists: list[pa.Array]) -> tuple[pa.Array, list[np.ndarray]]:
-    """The different words in order of first appearance, and where each list's words went."""
-    merged = pc.dictionary_encode(pa.concat_arrays(lists))
-    ends = np.cumsum([len(words) for words in lists])
-    return merged.dictionary, np.split(merged.indices.to_numpy(), ends[:-1])

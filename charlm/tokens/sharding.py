@@ -2,19 +2,20 @@
 
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from itertools import groupby
 from pathlib import Path
 
 from charlm.runtime.workers import Workers
 from charlm.sources import Source
-from charlm.tokens.options import CorpusOptions
+from charlm.tokens.options import Reading
 from charlm.tokens.pieces import Load, file_keys, map_loads, packed
 from charlm.tokens.shard import Shard, StoredShard
 
 BYTES_PER_TOKEN = 150
 USUAL_TOKEN_BYTES = 16
 LARGEST_JOINED_TOKENS = 1_500_000
-# Memory for each byte of text: its copies, chunks and ids. Under `chars` every byte is a token.
-EXPANSION = {"words": 20, "ascii": 20, "whitespace": 20, "chars": 60}
+EXPANSION = 20
+"""The memory that tokenizing takes for each byte of text: its copies, chunks and ids."""
 
 
 @dataclass
@@ -36,44 +37,46 @@ class _Span:
         return sum(max(entry.tokens, entry.size // USUAL_TOKEN_BYTES) for entry in entries)
 
 
-Places = dict[tuple[str, int], tuple[StoredShard, int]]
+Whereabouts = dict[tuple[str, int], tuple[StoredShard, int]]
 
 
 def shards_of(
-    source: Source, options: CorpusOptions, earlier: list[Path], folder: Path, workers: Workers
+    source: Source, reading: Reading, earlier: list[Path], folder: Path, workers: Workers
 ) -> tuple[list[StoredShard], int]:
     """The shards, of which the new ones lie in `folder`, and the number of files that were read."""
-    keys = file_keys(source.files, options)
-    found = workers.map("Looking for earlier work", StoredShard.salvage, earlier)
-    places = _places([shard for shard in found if shard])
+    keys = file_keys(source.files, reading)
+    shards = workers.map("Looking for earlier work", StoredShard.salvage, earlier)
+    found = _whereabouts([shard for shard in shards if shard])
     files = zip(keys, source.files, strict=True)
-    unread = {key: file for key, file in files if not _pieces_of(key, places)}
+    unread = {key: file for key, file in files if not _pieces_of(key, found)}
     fresh = map_loads(
         "Tokenizing",
-        partial(_tokenize, options, folder),
+        partial(_tokenize, reading, folder),
         list(unread.values()),
-        options,
+        reading,
         workers,
-        EXPANSION[options.tokenizer],
-        done={piece for piece in places if piece[0] in unread},
+        reading.tokenizer.memory_per_byte(EXPANSION),
+        done={piece for piece in found if piece[0] in unread},
     )
-    places |= _places(fresh)
-    spans = _spans([place for key in keys for place in _pieces_of(key, places)])
-    # Whole shards of a fair size stand alone; scraps are joined.
-    limit = min(LARGEST_JOINED_TOKENS, workers.share // BYTES_PER_TOKEN)
-    packs = list(
-        packed(
-            spans, lambda s: limit + 1 if s.is_whole and s.weight > limit // 8 else s.weight, limit
-        )
-    )
-    scraps = [pack for pack in packs if len(pack) > 1 or not pack[0].is_whole]
+    found |= _whereabouts(fresh)
+    spans = _spans([piece for key in keys for piece in _pieces_of(key, found)])
+    packs = _packs(spans, min(LARGEST_JOINED_TOKENS, workers.share // BYTES_PER_TOKEN))
+    scraps = [pack for pack in packs if isinstance(pack, list)]
     joined = iter(workers.map("Joining shards", partial(_join, folder), scraps))
-    shards = [p[0].shard if len(p) == 1 and p[0].is_whole else next(joined) for p in packs]
-    return shards, len(unread)
+    return [next(joined) if isinstance(pack, list) else pack for pack in packs], len(unread)
 
 
-def _tokenize(options: CorpusOptions, folder: Path, load: Load) -> StoredShard:
-    return Shard.tokenized(load, options).save(folder)
+def _packs(spans: list[_Span], limit: int) -> list[StoredShard | list[_Span]]:
+    """Whole shards of a fair size stay as they are. The scraps between them are to be joined."""
+    packs: list[StoredShard | list[_Span]] = []
+    for stay, run in groupby(spans, lambda span: span.is_whole and span.weight > limit // 8):
+        for pack in ([span] for span in run) if stay else packed(run, lambda s: s.weight, limit):
+            packs.append(pack[0].shard if len(pack) == 1 and pack[0].is_whole else pack)
+    return packs
+
+
+def _tokenize(reading: Reading, folder: Path, load: Load) -> StoredShard:
+    return Shard.tokenized(load, reading.tokenizer).save(folder)
 
 
 def _join(folder: Path, spans: list[_Span]) -> StoredShard:
@@ -82,7 +85,7 @@ def _join(folder: Path, spans: list[_Span]) -> StoredShard:
     return Shard.joined(parts).save(folder)
 
 
-def _places(shards: list[StoredShard]) -> Places:
+def _whereabouts(shards: list[StoredShard]) -> Whereabouts:
     return {
         (entry.file, entry.number): (shard, index)
         for shard in shards
@@ -90,19 +93,20 @@ def _places(shards: list[StoredShard]) -> Places:
     }
 
 
-def _pieces_of(file: str, places: Places) -> list[tuple[StoredShard, int]]:
+def _pieces_of(file: str, found: Whereabouts) -> list[tuple[StoredShard, int]]:
     """Where each piece of a file lies; nothing unless all of them are there."""
-    found: list[tuple[StoredShard, int]] = []
-    while place := places.get((file, len(found))):
-        found.append(place)
-        if place[0].entries[place[1]].last:
-            return found
+    pieces: list[tuple[StoredShard, int]] = []
+    while (file, len(pieces)) in found:
+        shard, index = found[file, len(pieces)]
+        pieces.append((shard, index))
+        if shard.entries[index].last:
+            return pieces
     return []
 
 
-def _spans(places: list[tuple[StoredShard, int]]) -> list[_Span]:
+def _spans(found: list[tuple[StoredShard, int]]) -> list[_Span]:
     spans: list[_Span] = []
-    for shard, index in places:
+    for shard, index in found:
         if spans and spans[-1].shard is shard and spans[-1].stop == index:
             spans[-1].stop += 1
         else:

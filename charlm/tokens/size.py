@@ -8,10 +8,10 @@ import numpy as np
 import polars as pl
 
 from charlm.runtime.memory import SMALLEST_SHARE
-from charlm.sources import Source, read
+from charlm.sources import Source
 from charlm.text.segments import tokenize
-from charlm.tokens.options import CorpusOptions
-from charlm.tokens.pieces import BYTES_PER_FILE, PIECE_BYTES, long_document_bytes
+from charlm.tokens.options import Reading
+from charlm.tokens.pieces import BYTES_PER_FILE, PIECE_BYTES, batches_of, long_document_bytes
 from charlm.tokens.sharding import EXPANSION
 from charlm.tokens.stored import Tokens, vocabulary_bytes
 
@@ -41,15 +41,15 @@ class CorpusSize:
         return cls(files, words, tokens.word_bytes, total, int(longest))
 
     @classmethod
-    def surveyed(cls, source: Source, options: CorpusOptions) -> Self:
+    def surveyed(cls, source: Source, reading: Reading) -> Self:
         """By tokenizing it in little memory, and keeping just the words with the lowest hashes."""
         sample = pl.DataFrame(schema={"hash": pl.UInt64, "bytes": pl.UInt32})
         tokens = longest_tokens = longest_bytes = 0
-        for texts in _texts(source, options):
+        for texts in _texts(source, reading):
             longest_bytes = max(longest_bytes, _longest(texts))
             own = np.zeros(len(texts))
             for stretches in _stretches(texts):
-                segments, _ = tokenize(stretches, options)
+                segments, _ = tokenize(stretches, reading.tokenizer)
                 own += np.bincount(segments.docs, segments.lengths, len(texts))
                 tokens += len(segments.ids) + 2 * len(segments.lengths)
                 words = pl.Series(segments.words, dtype=pl.String)
@@ -64,7 +64,7 @@ class CorpusSize:
             int(scale * (sizes.sum() + 8 * len(sizes))),
             tokens,
             longest_tokens,
-            long_document_bytes(longest_bytes, EXPANSION[options.tokenizer]),
+            long_document_bytes(longest_bytes, reading.tokenizer.memory_per_byte(EXPANSION)),
         )
 
     def counting_bytes(self, copies: int, row_bytes: int = 0) -> int:
@@ -74,14 +74,14 @@ class CorpusSize:
         return self.files * BYTES_PER_FILE + max(self.tokenizing_bytes, counting)
 
 
-def longest_document(source: Source, options: CorpusOptions) -> int:
+def longest_document(source: Source, reading: Reading) -> int:
     """In bytes."""
-    return max(map(_longest, _texts(source, options)))
+    return max(map(_longest, _texts(source, reading)))
 
 
-def _texts(source: Source, options: CorpusOptions) -> Iterator[pl.Series]:
+def _texts(source: Source, reading: Reading) -> Iterator[pl.Series]:
     for file in source.files:
-        for batch in read(file, options.reading(), batch_bytes=PIECE_BYTES):
+        for batch in batches_of(file, reading):
             yield batch.rows["text"]
 
 

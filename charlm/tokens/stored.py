@@ -13,9 +13,8 @@ import pyarrow.parquet as pq
 from charlm.arrays import files as array_files
 from charlm.runtime.workers import Workers, once_per_process
 from charlm.store.run import Metrics, Run, read_files, stored_bytes
-from charlm.text.options import TokenOptions
 from charlm.text.segments import Segments
-from charlm.text.tokenizers import wordlike
+from charlm.text.tokenizers import Tokenizer, wordlike
 from charlm.tokens.pieces import beside_files
 from charlm.tokens.vocabulary import places_file
 
@@ -38,7 +37,7 @@ def vocabulary_bytes(words: int, word_bytes: int) -> int:
 class Tokens:
     path: Path
     run: str
-    options: TokenOptions
+    tokenizer: Tokenizer
     metrics: Metrics
     vocabulary_files: tuple[Path, ...]
     word_bytes: int
@@ -54,7 +53,7 @@ class Tokens:
         return cls(
             run.path,
             run.manifest.run,
-            token_options(run),
+            tokenizer_of(run),
             {k: v for k, v in run.manifest.metrics.items() if k != "tokenized_files"},
             tuple(run.files("vocabulary")),
             stored_bytes(run.files("vocabulary"), "token"),
@@ -107,8 +106,8 @@ class Tokens:
         return read_files([self.path / "documents" / f"part-{shard:06d}-{self.run}.parquet"])
 
 
-def token_options(run: Run) -> TokenOptions:
-    return TokenOptions.parse(**{n: run.manifest.parameters[n] for n in TokenOptions.model_fields})
+def tokenizer_of(run: Run) -> Tokenizer:
+    return Tokenizer(**run.manifest.rules["tokenizer"])
 
 
 def _read_words(files: tuple[Path, ...]) -> pa.Array:

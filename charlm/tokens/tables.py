@@ -4,6 +4,10 @@ import polars as pl
 
 from charlm.store.schema import Column, Table
 
+_FIGURES = ("tokens", "oov", "log10_prob", "perplexity", "log10_score", "pseudo_perplexity")
+RESERVED = ("doc", "bucket", *_FIGURES)
+"""Tables of documents have these columns of their own, so a carried one gets the prefix `meta_`."""
+
 DOC = Column("doc", pl.Int64, "The document's number, from 0, in input order", ascending=True)
 
 DOCUMENTS = Table(

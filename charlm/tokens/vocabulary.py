@@ -16,11 +16,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from charlm.arrays import files as array_files
+from charlm.arrays.words import byte_order, merge_words
 from charlm.runtime.memory import MB
 from charlm.runtime.stopping import stop_if_asked
 from charlm.runtime.workers import Workers
 from charlm.store.draft import Draft
-from charlm.tokens.shard import merge_words
 from charlm.tokens.tables import VOCABULARY
 
 MERGING_BYTES_PER_WORD = 150
@@ -111,9 +111,8 @@ class _Merger:
             waiting[number] = own
         words, counts = self._absorb(words, counts, waiting, part)
 
-        order = pl.Series(words).arg_sort().to_numpy()
-        ranks = np.empty(len(order), np.int32)
-        ranks[order] = np.arange(first_place, first_place + len(order), dtype=np.int32)
+        order, ranks = byte_order(words)
+        ranks += first_place
         for number in range(len(self.shards)):
             rows, unsorted = array_files.load_numbers(self._file(number, part), "rows", "unsorted")
             array_files.save(self._file(number, part), {"rows": rows, "places": ranks[unsorted]})

@@ -15,13 +15,14 @@ from charlm.arrays.ranking import largest
 from charlm.errors import InputError
 from charlm.runtime.workers import Workers
 from charlm.sources import Source
+from charlm.sources.batch import REASONS, total_dropped
 from charlm.store import novelty
 from charlm.store.draft import Draft, Outcome
 from charlm.store.run import Json
 from charlm.text.tokenizers import wordlike
 from charlm.tokens.documents import common_schema, numbered
-from charlm.tokens.options import CorpusOptions
-from charlm.tokens.pieces import beside_files, file_keys, total_dropped
+from charlm.tokens.options import Reading
+from charlm.tokens.pieces import beside_files, file_keys
 from charlm.tokens.shard import Shard, StoredShard
 from charlm.tokens.sharding import shards_of
 from charlm.tokens.stored import LAYOUT, shard_file
@@ -33,7 +34,7 @@ SHOWN = 10
 
 def write_tokens(
     source: Source,
-    options: CorpusOptions,
+    reading: Reading,
     earlier: list[Path],
     folder: Path,
     workers: Workers,
@@ -41,15 +42,17 @@ def write_tokens(
 ) -> Outcome:
     """Tokenize a corpus into `folder`, drawing on `earlier` shards, and write the run."""
     workers = beside_files(workers, len(source.files))
-    shards, files_read = shards_of(source, options, earlier, folder, workers)
+    shards, files_read = shards_of(source, reading, earlier, folder, workers)
     layout = {
         size: np.cumsum([0, *(sum(getattr(e, size) for e in s.entries) for s in shards)]).tolist()
         for size in ("documents", "segments", "tokens")
     }
     if not layout["tokens"][-1]:
-        raise InputError(f"{source.address} holds no tokens under --tokenizer {options.tokenizer}.")
+        raise InputError(
+            f"{source.address} holds no tokens under --tokenizer {reading.tokenizer.name}."
+        )
     draft.put(LAYOUT, json.dumps(layout).encode())
-    novelty.record(draft, source, _documents_by_file(file_keys(source.files, options), shards))
+    novelty.record(draft, source, _documents_by_file(file_keys(source.files, reading), shards))
 
     schema = common_schema([shard.schema for shard in shards])
     paths = [shard.path for shard in shards]
@@ -69,7 +72,7 @@ def write_tokens(
         "files": len(source.files),
         "tokenized_files": files_read,
     }
-    dropped = total_dropped([source.dropped, *(entry.dropped for entry in entries)])
+    dropped = total_dropped([source.dropped, *(entry.dropped for entry in entries)], REASONS)
     return Outcome(metrics | dropped, frequent)
 
 

@@ -3,6 +3,7 @@ import polars as pl
 import pytest
 
 from charlm.names.alphabet import Encoded, fold
+from charlm.names.architectures import LSTM
 from charlm.names.models.framework import keras, tf
 from charlm.names.models.kneser_ney import Remembered, kneser_ney
 from charlm.names.models.lstm import Lstm
@@ -49,7 +50,7 @@ def test_remembered_contexts_answer_as_the_model_does(model):
     names = model.alphabet.encode(fold(model.known["name"]))
     ngrams = kneser_ney(names.take(np.arange(500)), model.alphabet.symbols)
     remembered = Remembered(ngrams)
-    plain, short = ngrams.start(len(names)), remembered.start(len(names))
+    plain, short = (m.start(np.full(len(names), BEGIN)) for m in (ngrams, remembered))
     for depth in range(12):
         np.testing.assert_allclose(remembered.distribution(short), ngrams.distribution(plain), 1e-6)
         ids = names.ids.take(names.starts + depth, mode="wrap")
@@ -64,7 +65,7 @@ def test_packed_training_sees_each_name_as_if_alone():
     logits = tf.function(learner.logits, jit_compile=True, autograph=False)
     predicted = np.concatenate([keras.ops.softmax(logits(batch)) for batch in inputs])
     packed = np.take_along_axis(predicted, targets.reshape(8, 2, 1), axis=2)[..., 0].T.ravel()
-    alone = step_probabilities(Lstm(learner.network.get_weights()), names)
+    alone = step_probabilities(Lstm(LSTM.named(learner.network.get_weights())), names)
     assert packed == pytest.approx(alone, rel=1e-4)
 
 

@@ -8,7 +8,7 @@ import pytest
 import charlm
 from charlm.errors import InputError
 from charlm.names.alphabet import Alphabet
-from charlm.names.train.epochs import Checkpoint, History, run_epochs
+from charlm.names.train.epochs import Checkpoint, TrainingLog, run_epochs
 
 
 def test_training_beats_its_baseline_and_records_its_history(trained):
@@ -45,7 +45,7 @@ class Scripted:
 @pytest.mark.parametrize(("epochs", "kept", "ran"), [(None, 1.0, 5), (6, 1.3, 6)])
 def test_stopping(model, epochs, kept, ran):
     session = Scripted(model.predictor, [2.0, 2.1, 1.0, 1.1, 1.2, 1.3, 0.5])
-    history = History(model.alphabet, longest=20, seed=0)
+    history = TrainingLog(model.alphabet, longest=20, seed=0)
     best = run_epochs(session, epochs, history)
     assert (best.nats_per_char, history.table().height) == (kept, ran)
 

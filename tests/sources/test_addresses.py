@@ -1,6 +1,6 @@
 import pytest
 
-from charlm.sources import is_relative, redact
+from charlm.sources import redact
 from charlm.sources.locate.addresses import identity
 
 
@@ -27,10 +27,3 @@ def test_identity_outlives_secrets_but_not_other_parameters():
     assert first != identity("https://host/a?page=2&token=x")
     assert identity("https://host/a?se=1&sig=x") == identity("https://host/a?se=2&sig=y")
     assert "SECRET" not in identity("https://host/a?unusual=SECRET")
-
-
-def test_is_relative():
-    assert all(map(is_relative, ["a.txt", "./brown", "in/*.txt"]))
-    assert not any(
-        map(is_relative, ["brown", "python-docs", "/a", "~/a", "s3://b/a", "http://h/a"])
-    )

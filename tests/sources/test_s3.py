@@ -11,7 +11,7 @@ from moto.server import ThreadedMotoServer
 
 from charlm.errors import InputError
 from charlm.sources import TextOptions, read, resolve
-from charlm.storage.paths import location
+from charlm.storage import location
 
 
 @pytest.fixture(scope="module")

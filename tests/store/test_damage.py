@@ -43,7 +43,7 @@ def test_a_damaged_dataset_is_mended_and_blocks_no_other(build, corpus, out, tmp
 
 def test_stray_files_and_damaged_leftovers_are_cleared(build, corpus, out):
     dead = out / ".charlm/jobs/20270101T000000.000000Z-000000"
-    for stray in (dead / "using.json", dead / "shards/a.arrow", dead.parent / ".DS_Store"):
+    for stray in (dead / "using.json", dead / "resumable/a.arrow", dead.parent / ".DS_Store"):
         write_lines(stray, [])
     assert build("ngram_counts", corpus=corpus).read("ngrams_1").height == 3
     assert not any(dead.parent.iterdir())

@@ -9,8 +9,7 @@ import s3fs
 
 from benchmarks.faults import network
 from charlm.errors import InputError, LeaseError
-from charlm.storage import lease
-from charlm.storage.paths import location
+from charlm.storage import lease, location
 from charlm.store.draft import Draft
 from charlm.store.finding import find_run
 from tests.proxy import DROP_REPLY, HANG_UP, proxy_to

@@ -100,7 +100,7 @@ def test_the_encoding_of_prompts_decides_the_rows(build, tmp_path):
 def test_the_format_version_is_in_the_fingerprint(build, tmp_path, monkeypatch):
     corpus = write_lines(tmp_path / "c.txt", ["owl"])
     first = build("tokenize_corpus", corpus=corpus)
-    monkeypatch.setattr("charlm.jobs.recipe.FORMAT_VERSION", 99)
+    monkeypatch.setattr("charlm.store.run.FORMAT_VERSION", 99)
     assert build("tokenize_corpus", corpus=corpus).path != first.path
 
 

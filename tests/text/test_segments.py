@@ -15,7 +15,7 @@ documents = st.lists(
 
 
 def segments(texts, **options):
-    found, _ = tokenize(pl.Series(texts, dtype=pl.String), TokenOptions(**options))
+    found, _ = tokenize(pl.Series(texts, dtype=pl.String), TokenOptions(**options).as_tokenizer())
     return found.token_lists().to_pylist()
 
 
@@ -41,13 +41,13 @@ def test_words(text, tokens):
 
 def test_text_cannot_make_a_boundary():
     texts = pl.Series(["plain", "tag <s> old </s> <unk>"])
-    found, markers = tokenize(texts, TokenOptions(tokenizer="whitespace"))
+    found, markers = tokenize(texts, TokenOptions(tokenizer="whitespace").as_tokenizer())
     assert found.token_lists().to_pylist() == [["plain"], ["tag", "old", "<unk>"]]
     assert markers.tolist() == [0, 2]
 
 
 def test_segments_know_their_documents():
-    found, _ = tokenize(pl.Series(["a\nb\n", "", None, "\n\nc"]), TokenOptions())
+    found, _ = tokenize(pl.Series(["a\nb\n", "", None, "\n\nc"]), TokenOptions().as_tokenizer())
     assert found.docs.tolist() == [0, 0, 3]
 
 
@@ -75,4 +75,6 @@ def test_sentences():
 )
 def test_tokens_are_spaced_as_people_write(prompt, tokens, text):
     lists = pl.Series([tokens.split()], dtype=pl.List(pl.String))
-    assert continue_texts(pl.Series([prompt]), lists, TokenOptions()).to_list() == [text]
+    assert continue_texts(pl.Series([prompt]), lists, TokenOptions().as_tokenizer()).to_list() == [
+        text
+    ]

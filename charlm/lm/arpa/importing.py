@@ -6,7 +6,6 @@ import polars as pl
 from charlm.lm import tables
 from charlm.lm.arpa.reader import ArpaReader
 from charlm.lm.model.level import Level
-from charlm.lm.model.lexicon import SPELT
 from charlm.lm.model.smoothing import starts_of
 from charlm.lm.options import ImportOptions
 from charlm.ngram.ids import BEGIN, NOTHING
@@ -24,7 +23,7 @@ ROUNDING = 1e-3
 def write_imported(
     source: Source, options: ImportOptions, workers: Workers, draft: Draft
 ) -> Outcome:
-    spellings = SPELT if options.tokenizer == "chars" else {}
+    spellings = {v: k for k, v in options.as_tokenizer().visible_spellings.items()}
     reader = ArpaReader(source.files[0].name, workers, spellings)
     wanted = "the model as ARPA text, such as the file that a binary was built from"
     with open_text(source, options.encoding, wanted) as stream, progress("Reading ARPA"):

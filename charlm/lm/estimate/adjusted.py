@@ -14,7 +14,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from charlm.ngram.grams import Grams, Rows, running_total
+from charlm.arrays.ragged import offsets_of
+from charlm.ngram.grams import Grams, Rows
 from charlm.ngram.ids import BEGIN, END, NOTHING
 from charlm.ngram.keys import LEFT, POSITION
 
@@ -60,7 +61,7 @@ def range_counts(rows: Rows, orders: range, pruning: Pruning) -> Iterator[OrderC
     """Order by order. The last of `orders` lacks `children` and `pruned`."""
     top = len(pruning.thresholds)
     shared = rows.shared_within(LEFT, top - 1) if LEFT in rows.extras else None
-    totals = running_total(rows.counts)
+    totals = offsets_of(rows.counts)
     lower: tuple[Grams, OrderCounts] | None = None
     for order in orders:
         grams = rows.grams(order)

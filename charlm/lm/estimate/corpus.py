@@ -12,12 +12,12 @@ from charlm.arrays import files as array_files
 from charlm.errors import InputError
 from charlm.lm.estimate.adjusted import Pruning, left_neighbours
 from charlm.lm.estimate.holdout import Split
-from charlm.lm.model.lexicon import OOV, as_scored, choose
+from charlm.lm.estimate.vocabulary import choose
+from charlm.lm.model.lexicon import OOV, as_scored
 from charlm.lm.options import ModelOptions
 from charlm.ngram.ids import with_markers
 from charlm.ngram.keys import LEFT, POSITION
-from charlm.ngram.windows import Stream
-from charlm.phrases.streams import continued
+from charlm.ngram.windows import Stream, continued
 from charlm.runtime.workers import Workers, once_per_process
 from charlm.tokens.stored import Tokens
 
@@ -70,7 +70,7 @@ class ModelCorpus:
     def training(self, shard: int) -> Stream:
         stream = self._stream(shard, held_out=False)
         ids, lengths = as_scored(stream.ids), stream.lengths
-        if self.tokens.options.segment != "none":
+        if self.tokens.tokenizer.marked:
             ids, lengths = with_markers(ids, lengths)
         if self.options.smoothing == "kneser-ney":
             return Stream(ids, lengths, {LEFT: left_neighbours(ids)})
@@ -90,7 +90,7 @@ class ModelCorpus:
             return ids.take(self.tokens.places(number)).take(own), lengths
 
         ids, lengths = part(shard)
-        if self.tokens.options.segment != "none":
+        if self.tokens.tokenizer.marked:
             return Stream(ids, lengths)
         following = (part(later)[0] for later in self.tokens.shards[shard + 1 :])
         return continued(ids, following, self.options.order)
@@ -99,7 +99,7 @@ class ModelCorpus:
         """The training tokens and markers before a shard, so the same however shards are cut."""
         held = self.held_out_sizes[:shard]
         first = self.tokens.first_tokens[shard] - sum(tokens for tokens, _ in held)
-        if self.tokens.options.segment == "none":
+        if not self.tokens.tokenizer.marked:
             return first
         return first + 2 * (
             self.tokens.first_segments[shard] - sum(segments for _, segments in held)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 import numpy as np
+import polars as pl
 
 from charlm.lm.estimate.adjusted import (
     Columns,
@@ -17,6 +18,7 @@ from charlm.lm.model.smoothing import kneser_ney
 from charlm.ngram.grams import Rows
 from charlm.ngram.ids import BEGIN, NOTHING, with_markers
 from charlm.ngram.keys import LEFT, Layout, bits_for
+from charlm.ngram.unigrams import whole_unigrams
 from charlm.ngram.windows import Stream, count_windows
 
 FALLBACK_DISCOUNTS = [0.5, 1.0, 1.5]
@@ -35,24 +37,25 @@ def discounts_from(counts_of_counts: np.ndarray) -> list[float]:
 
 
 def unigrams(
-    shares: Iterable[tuple[Columns, np.ndarray]], words: int, surviving: int, adjust: bool
+    shares: Iterable[pl.DataFrame],
+    followers: Iterable[np.ndarray] | None,
+    words: int,
+    surviving: int,
 ) -> tuple[Columns, np.ndarray]:
-    """Every id's row, and the counts of counts, from each range's unigrams and followers.
+    """Every id's row, and the counts of counts. With each range's `followers`, those are counted.
 
     Ids from `surviving` on are pruned. Row `NOTHING` stands for the empty context, and its
     `count` is theirs.
     """
-    columns: Columns = {"count": np.zeros(words, np.int64)}
-    for share, second_words in shares:
-        ids = share["word"]
-        for name, values in share.items():
-            if name == "first":
-                least = columns.setdefault(name, np.full(words, np.iinfo(np.int64).max))
-                least[ids] = np.minimum(least[ids], values)
-            elif name != "word" and not (name == "count" and adjust):
-                columns.setdefault(name, np.zeros(words, np.int64))[ids] += values
-        if adjust:
-            columns["count"] += np.bincount(second_words, minlength=words)
+    columns: Columns = {}
+    for rows in whole_unigrams(shares):
+        for column in rows.drop("word"):
+            unseen = np.iinfo(np.int64).max if column.name == "first" else 0
+            if column.name not in columns:
+                columns[column.name] = np.full(words, unseen)
+            columns[column.name][rows["word"].to_numpy()] = column.to_numpy()
+    if followers is not None:
+        columns["count"][:] = sum(np.bincount(own, minlength=words) for own in followers)
     counts = columns["count"]
     counts[BEGIN] = 0
     counts_of_counts = count_counts(counts)
@@ -73,7 +76,8 @@ def estimate(ids: np.ndarray, lengths: np.ndarray, words: int, order: int) -> Ng
     stream = Stream(ids, lengths, {LEFT: left_neighbours(ids)})
     rows = Rows.unpacked(count_windows(stream, layout, 0, len(ids)), layout)
     share, *higher = range_counts(rows, range(1, order + 1), Pruning([0] * order))
-    lowest, counted = unigrams([(share.columns, followers(rows))], words, words, adjust=order > 1)
+    seconds = [followers(rows)] if order > 1 else None
+    lowest, counted = unigrams([pl.DataFrame(share.columns)], seconds, words, words)
     discounts = [discounts_from(c) for c in (counted, *(own.counts_of_counts for own in higher))]
     orders = [lowest, *(own.columns for own in higher)]
     return kneser_ney(lambda n, name: orders[n - 1].get(name), discounts)

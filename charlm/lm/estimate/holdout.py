@@ -6,7 +6,8 @@ from fractions import Fraction
 import numpy as np
 import pyarrow as pa
 
-from charlm.text.segments import Segments, offsets_of
+from charlm.arrays.ragged import counting_from, offsets_of
+from charlm.text.segments import Segments
 from charlm.tokens.stored import Tokens
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
@@ -26,7 +27,7 @@ class Split:
         if self.by == "hash":
             segments = self.tokens.segments(shard)
             held = (document_hashes(segments) >> 11) < self.share * 2**53
-        elif self.tokens.options.segment == "none":
+        elif not self.tokens.tokenizer.marked:
             cut = np.clip(self._training(self.tokens.first_tokens, shard), 0, len(ids))
             lengths, held = np.array([cut, len(ids) - cut]), np.array([False, True])
         else:
@@ -53,8 +54,10 @@ def _word_hashes(words: pa.Array) -> np.ndarray:
 
 
 def _span_hashes(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    places = np.arange(1, len(values) + 1) - np.repeat(offsets[:-1], np.diff(offsets))
-    return _mixed(np.add.reduceat(_mixed(values + places.view(np.uint64) * _GOLDEN), offsets[:-1]))
+    positions = counting_from(1, np.diff(offsets))
+    return _mixed(
+        np.add.reduceat(_mixed(values + positions.view(np.uint64) * _GOLDEN), offsets[:-1])
+    )
 
 
 def _mixed(values: np.ndarray) -> np.ndarray:

@@ -64,7 +64,7 @@ def write_model(
         metrics["discounts"] = [discounts_from(counts) for counts in counts_of_counts]
     if options.holdout or options.arpa:
         files = [draft.files(f"order_{n}") for n in range(1, options.order + 1)]
-        stored = StoredModel(files, tokens.options, options.smoothing, options.alpha, metrics)
+        stored = StoredModel(files, tokens.tokenizer, options.smoothing, options.alpha, metrics)
         workers = stored.beside(workers, is_last_step=True)
         if options.holdout:
             metrics = metrics | _holdout_metrics(corpus, stored, workers)
@@ -109,14 +109,12 @@ def _continued(pieces: list[_Written], order: int, size: int, pruning: Pruning) 
 
 
 def _write_unigrams(corpus: ModelCorpus, draft: Draft, shares: list[Path]) -> _Written:
-    def share(file: Path) -> tuple[Columns, np.ndarray]:
-        rows, seconds = array_files.load(file, "rows", "followers")
-        return {f.name: rows.field(f.name).to_numpy() for f in rows.type}, seconds.to_numpy()
-
     order, kneser_ney = corpus.options.order, corpus.options.smoothing == "kneser-ney"
+    rows = (array_files.load_frame(file, "rows") for file in shares)
+    seconds = (array_files.load_numbers(file, "followers")[0] for file in shares)
     written = _Written.nothing(order)
     columns, written.counts_of_counts[0] = unigrams(
-        map(share, shares), corpus.words, corpus.surviving, adjust=kneser_ney and order > 1
+        rows, seconds if kneser_ney and order > 1 else None, corpus.words, corpus.surviving
     )
     draft.write(tables.model_order(1), {"token": corpus.lexicon(), **columns})
     counts = columns["count"][1:]
@@ -128,13 +126,13 @@ def _holdout_metrics(corpus: ModelCorpus, stored: StoredModel, workers: Workers)
     shards = [shard for shard, (size, _) in enumerate(corpus.held_out_sizes) if size]
     workers = workers.at_most(corpus.tokens.largest_shard * SCORING_BYTES_PER_TOKEN)
     parts = workers.map("Scoring the holdout", partial(_score, corpus, stored, shards[0]), shards)
-    metrics = Totals.of(parts).metrics(stored.is_stupid)
+    metrics = Totals.of(parts).metrics(stored.figures[1])
     return {"holdout_tokens": metrics.pop("tokens"), **metrics}
 
 
 def _score(corpus: ModelCorpus, stored: StoredModel, first_shard: int, shard: int) -> Totals:
     stream, model = corpus.held_out(shard), once_per_process(StoredModel.load, stored)
-    marked = corpus.tokens.options.segment != "none"
+    marked = corpus.tokens.tokenizer.marked
     scores, oov = score_ids(model.ngrams, stream.ids, stream.lengths, marked)
     # In one long stream, the shard before scores this one's first tokens, with their context.
     skipped = 0 if marked or shard == first_shard else model.ngrams.order - 1

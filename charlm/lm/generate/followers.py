@@ -7,7 +7,7 @@ import numpy as np
 from charlm.arrays.ranking import largest
 from charlm.lm.generate.sampler import is_shown
 from charlm.lm.model.level import ABSENT, Level
-from charlm.lm.model.ngrams import NgramModel
+from charlm.lm.model.ngrams import NgramModel, StupidBackoff
 from charlm.ngram.ids import FIRST_WORD
 
 Candidates = tuple[np.ndarray, np.ndarray]
@@ -22,36 +22,11 @@ class Followers:
         self._ranking = shown[np.argsort(-self._unigrams[shown], kind="stable")].astype(np.int32)
 
     def after(self, state: list[int], top: int | None) -> Candidates:
-        """The `top` likeliest words that may be shown, best first; or all, in no particular order.
+        """The `top` likeliest words that may be shown, best first; or all, in any order."""
+        contexts = zip(self.model.levels[1:], state, strict=True)
+        return self._best([(level, row) for level, row in contexts if row != ABSENT], top)
 
-        For stupid backoff: those seen after the longest context, by their relative frequency.
-        """
-        contexts = [
-            (level, row)
-            for level, row in zip(self.model.levels[1:], state, strict=True)
-            if row != ABSENT
-        ]
-        if self.model.alpha is None:
-            return self._interpolated(contexts, top)
-        for level, row in reversed(contexts):
-            rows = level.after(row)
-            words = level.words[rows]
-            if (shown := is_shown(words)).any():
-                assert level.firsts is not None
-                return _by_first(
-                    words[shown], level.weights[rows][shown], level.firsts[rows][shown], top
-                )
-        words, shares = self._most_frequent
-        return words[:top], shares[:top]
-
-    @cached_property
-    def _most_frequent(self) -> Candidates:
-        counts, firsts = self.model.unigram_counts, self.model.levels[0].firsts
-        assert counts is not None and firsts is not None
-        words = self._ranking[counts[self._ranking] > 0]
-        return _by_first(words, counts[words] / counts.sum(), firsts[words], None)
-
-    def _interpolated(self, contexts: list[tuple[Level, int]], top: int | None) -> Candidates:
+    def _best(self, contexts: list[tuple[Level, int]], top: int | None) -> Candidates:
         # A word seen after a long context was seen after the shortest too. Of all other words,
         # only the likeliest unigrams can make the top.
         seen = np.zeros(0, np.int64)
@@ -84,12 +59,33 @@ class Followers:
         return words[best], probabilities[best]
 
 
-def _by_first(
-    words: np.ndarray, weights: np.ndarray, firsts: np.ndarray, top: int | None
-) -> Candidates:
+class _SeenFollowers(Followers):
+    """For stupid backoff: those seen after the longest context, by their relative frequency."""
+
+    def _best(self, contexts: list[tuple[Level, int]], top: int | None) -> Candidates:
+        for level, row in reversed(contexts):
+            rows = np.arange(level.starts[row], level.starts[row + 1])
+            if len(rows := rows[is_shown(level.words[rows])]):
+                return _by_first(level, rows, level.weights[rows], top)
+        words, shares = self._most_frequent
+        return words[:top], shares[:top]
+
+    @cached_property
+    def _most_frequent(self) -> Candidates:
+        counts = self.model.drawing_weights(self.model.levels[0])
+        words = self._ranking[counts[self._ranking] > 0]
+        return _by_first(self.model.levels[0], words, counts[words] / counts.sum(), None)
+
+
+def followers_of(model: NgramModel) -> Followers:
+    return (_SeenFollowers if isinstance(model, StupidBackoff) else Followers)(model)
+
+
+def _by_first(level: Level, rows: np.ndarray, weights: np.ndarray, top: int | None) -> Candidates:
     """Best first; of equals, the one that came first in the corpus."""
-    close = slice(None)
-    if top is not None and top < len(words):
+    assert level.firsts is not None
+    if top is not None and top < len(rows):
         close = weights >= np.partition(weights, -top)[-top]
-    order = np.lexsort((firsts[close], -weights[close]))[:top]
-    return words[close][order], weights[close][order]
+        rows, weights = rows[close], weights[close]
+    order = np.lexsort((level.firsts[rows], -weights))[:top]
+    return level.words[rows[order]], weights[order]

@@ -27,9 +27,8 @@ class Sampler:
 
     def _running_weight(self, level: Level) -> np.ndarray:
         """[n-grams + 1] Leaves out the words that are never shown, which renormalises the rest."""
-        model, totals = self.model, np.zeros(len(level) + 1)
-        unigram_counts = model.unigram_counts if level is model.levels[0] else None
-        np.maximum(level.weights if unigram_counts is None else unigram_counts, 0, out=totals[1:])
+        totals = np.zeros(len(level) + 1)
+        np.maximum(self.model.drawing_weights(level), 0, out=totals[1:])
         totals[1:] *= is_shown(level.words)
         return np.cumsum(totals, out=totals)
 
@@ -43,7 +42,7 @@ class Sampler:
             if attempt:
                 words[undecided] = self._propose(state[undecided], rng)
             true, overstated = (
-                model.step(state[undecided], words[undecided], known=np.zeros(0))[1]
+                model.step(state[undecided], words[undecided])[1]
                 for model in (self.model, self._overstating)
             )
             undecided = undecided[rng.random(len(undecided)) * overstated >= true]
@@ -83,8 +82,7 @@ class Sampler:
             rows = contexts.take(samples)
             starts, stops = level.starts.take(rows), level.starts[1:].take(rows)
             own = totals.take(stops) - totals.take(starts)
-            backoffs = level.backoffs.take(rows) if self.model.alpha is None else own <= 0
-            mass = own + backoffs * mass.take(known)
+            mass = own + self.model.drawing_backoffs(level, rows, own) * mass.take(known)
             yield samples, starts, stops, mass
 
 

@@ -8,21 +8,18 @@ from functools import cached_property, lru_cache, partial
 
 import numpy as np
 import polars as pl
-import pyarrow as pa
 
 from charlm.arrays.drawing import reshape
-from charlm.lm.generate.followers import Followers
+from charlm.arrays.ragged import as_lists, offsets_of
+from charlm.lm.generate.followers import Followers, followers_of
 from charlm.lm.generate.sampler import Sampler
 from charlm.lm.model.contexts import context_ids, state_after
 from charlm.lm.model.stored import TextModel
 from charlm.lm.options import DrawOptions
-from charlm.lm.score.documents import figure_names
 from charlm.ngram.ids import END
 from charlm.runtime.progress import Advance
 from charlm.runtime.stopping import stop_if_asked
 from charlm.runtime.workers import Workers
-from charlm.text.joining import continue_texts
-from charlm.text.segments import offsets_of
 
 Choices = Callable[[tuple[int, ...]], tuple[np.ndarray, np.ndarray]]
 """For a state: the words that may follow, and the running share of their weights."""
@@ -41,7 +38,7 @@ class Generator:
 
     @cached_property
     def followers(self) -> Followers:
-        return Followers(self.model.ngrams)
+        return followers_of(self.model.ngrams)
 
     @cached_property
     def _sampler(self) -> Sampler:
@@ -60,13 +57,17 @@ class Generator:
             options,
             pl.Series("prompt", prompts),
             np.array([state_after(self.model, ids) for ids in contexts], np.int64),
-            np.array([len(ids) + self.model.marked for ids in contexts]),
+            np.array([len(ids) + self.model.tokenizer.marked for ids in contexts]),
             secrets.randbits(64) if options.seed is None else options.seed,
             partial(_draw_plainly, self._sampler, by_state) if plain else by_state,
             advance,
         )
         # Without an end marker, every sample runs to the limit.
-        length = min(options.max_tokens, USUAL_LENGTH) if self.model.marked else options.max_tokens
+        length = (
+            min(options.max_tokens, USUAL_LENGTH)
+            if self.model.tokenizer.marked
+            else options.max_tokens
+        )
         samples = range(len(prompts) * options.count)
         return order.blocks(samples, length, workers if plain else workers.here(1))
 
@@ -113,8 +114,8 @@ class _Order:
         if drawn is None:
             return None
         (tokens, scores), typed = drawn, self.prompts.gather(of_prompt)
-        texts = continue_texts(typed, tokens, self.model.options)
-        figure = figure_names(self.model.ngrams.alpha is not None)[0]
+        texts = self.model.tokenizer.join(typed, tokens)
+        figure = self.model.ngrams.figures[0]
         return pl.DataFrame({"prompt": typed, "tokens": tokens, "text": texts, figure: scores})
 
     def _samples(
@@ -148,7 +149,7 @@ class _Order:
         for step, (samples, words) in enumerate(steps):
             ids[offsets.take(samples) + step] = words
         tokens = self.model.lexicon.tokens.gather(ids).to_arrow()
-        return pl.Series(pa.LargeListArray.from_arrays(offsets, tokens)), scores
+        return pl.Series(as_lists(tokens, lengths)), scores
 
 
 def _block_size(samples: int, length: int) -> int:

@@ -11,7 +11,7 @@ from charlm.ngram.ids import BEGIN, SPECIAL_WORDS, UNKNOWN
 from charlm.sources import Source, open_text
 from charlm.text import sentences
 from charlm.text.segments import as_texts
-from charlm.text.tokenizers import MARKERS, split
+from charlm.text.tokenizers import MARKERS
 
 _MARKER = re.compile(r"(?<!\S)</?s>(?: |$)")
 _UNKNOWN = re.compile(r"(?<!\S)<unk>(?!\S)")
@@ -27,14 +27,14 @@ def listed_prompts(source: Source, encoding: str) -> list[str]:
 
 def context_ids(model: TextModel, prompts: list[str]) -> list[list[int]]:
     """The ids of each prompt's last segment. Markers in it are left out, under any tokenizer."""
-    options, texts = model.options, as_texts(prompts)
-    if options.segment == "sentence":
+    tokenizer, texts = model.tokenizer, as_texts(prompts)
+    if tokenizer.segment == "sentence":
         texts = sentences.one_on_each_line(texts)
-    if options.segment in ("line", "sentence"):
+    if tokenizer.segment in ("line", "sentence"):
         texts = pl.Series([text.rstrip("\n").rpartition("\n")[2] for text in texts])
     # Each text becomes stretches that are tokenized, with an <unk> between them.
     stretches = [_UNKNOWN.split(_MARKER.sub("", text)) for text in texts]
-    lists = iter(split(pl.Series([s for own in stretches for s in own]), options).to_list())
+    lists = iter(tokenizer.split(pl.Series([s for own in stretches for s in own])).to_list())
     ids, unknown = model.lexicon.ids, SPECIAL_WORDS[UNKNOWN]
     joined = ([t for _ in own for t in (unknown, *next(lists))][1:] for own in stretches)
     return [[ids.get(t, UNKNOWN) for t in tokens if t not in MARKERS] for tokens in joined]
@@ -43,7 +43,7 @@ def context_ids(model: TextModel, prompts: list[str]) -> list[list[int]]:
 def state_after(model: TextModel, ids: list[int]) -> list[int]:
     """One row of a state. In plain Python, which for a single context is far quicker."""
     ngrams = model.ngrams
-    words = [*([BEGIN] if model.marked else []), *ids[-ngrams.order :]]
+    words = [*([BEGIN] if model.tokenizer.marked else []), *ids[-ngrams.order :]]
     state = [ABSENT] * (ngrams.order - 1)
     for length in range(1, min(len(state), len(words)) + 1):
         row = words[-length]

@@ -23,7 +23,7 @@ class Level:
     firsts: np.ndarray | None = None
     """[n-grams] Where each first occurs in the corpus. Stupid backoff breaks ties by it."""
     listed: np.ndarray | None = None
-    """[n-grams] An imported model's whole probabilities."""
+    """[n-grams] The whole probabilities, if they are known without the shorter contexts."""
 
     def __len__(self) -> int:
         return len(self.words)

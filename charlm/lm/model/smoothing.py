@@ -1,13 +1,15 @@
 """A model's stored columns -> its weights and backoffs."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
+from charlm.arrays.ragged import offsets_of
 from charlm.lm.model.level import Level
-from charlm.lm.model.ngrams import NgramModel
+from charlm.lm.model.ngrams import NgramModel, StupidBackoff
 from charlm.ngram.ids import BEGIN, END, NOTHING
 
 Stored = Callable[[int, str], Any]
@@ -29,13 +31,19 @@ def kneser_ney(stored: Stored, discounts: list[list[float]], each: Map = map) ->
     return NgramModel([unigram_level(probabilities), *reversed(list(levels))])
 
 
-def stupid_backoff(stored: Stored, order: int, alpha: float, each: Map = map) -> NgramModel:
+def stupid_backoff(stored: Stored, order: int, alpha: float, each: Map = map) -> StupidBackoff:
     """Relative frequencies, above add-one unigrams: Brants et al. (2007), with Burkov's floor."""
+
+    def level(n: int) -> Level:
+        plain = _from_counts(stored, [[0, 0, 0]] * order, n)
+        plain.backoffs.fill(1)
+        return replace(plain, listed=plain.weights, firsts=stored(n, "first"))
+
     counts = stored(1, "count")
     scores = (counts + 1) / (counts.sum() + np.count_nonzero(counts))
-    levels = each(partial(_from_counts, stored, [[0, 0, 0]] * order), _longest_first(order))
-    lowest = unigram_level(scores, stored(1, "first"))
-    return NgramModel([lowest, *reversed(list(levels))], alpha, np.r_[0, counts[1:]])
+    lowest = replace(unigram_level(scores), firsts=stored(1, "first"))
+    levels = [lowest, *reversed(list(each(level, _longest_first(order))))]
+    return StupidBackoff(levels, alpha=alpha, unigram_counts=np.r_[0, counts[1:]])
 
 
 def imported(stored: Stored, order: int, interpolated: bool, each: Map = map) -> NgramModel:
@@ -48,15 +56,13 @@ def imported(stored: Stored, order: int, interpolated: bool, each: Map = map) ->
     return NgramModel(levels, interpolated=interpolated)
 
 
-def unigram_level(weights: np.ndarray, firsts: np.ndarray | None = None) -> Level:
+def unigram_level(weights: np.ndarray) -> Level:
     ids = np.arange(len(weights), dtype=np.int32)
-    return Level(ids, weights, np.array([0, len(ids)]), np.zeros(1), firsts)
+    return Level(ids, weights, np.array([0, len(ids)]), np.zeros(1))
 
 
 def starts_of(children: np.ndarray) -> np.ndarray:
-    starts = np.zeros(len(children) + 1, np.int32 if children.sum() < 2**31 else np.int64)
-    starts[1:] = children
-    return np.cumsum(starts, out=starts, dtype=starts.dtype)
+    return offsets_of(children, np.int32 if children.sum() < 2**31 else np.int64)
 
 
 def _longest_first(order: int) -> range:
@@ -65,35 +71,22 @@ def _longest_first(order: int) -> range:
 
 
 def _from_counts(stored: Stored, discounts: list[list[float]], order: int) -> Level:
-    starts, pruned = starts_of(stored(order - 1, "children")), stored(order - 1, "pruned")
-    weights, backoffs = stored(order, "count").astype(float, copy=False), np.ones(len(starts) - 1)
-    discount = np.array([0, *discounts[order - 1]], float)
+    """weight = (count − discount) / total, and backoff = (discounts + pruned counts) / total."""
+    starts = starts_of(stored(order - 1, "children"))
+    pruned = stored(order - 1, "pruned")
+    # The counts are overwritten by their weights, which spares the model's largest array.
+    values = stored(order, "count").astype(float, copy=False)
+    backoffs = np.ones(len(starts) - 1)
+    discount_of = np.array([0, *discounts[order - 1]], float)
     # Some contexts at a time, so that temporaries stay in the cache.
     for first in range(0, len(backoffs), _CONTEXTS_IN_A_BLOCK):
-        bounds = starts[first : first + _CONTEXTS_IN_A_BLOCK + 1].astype(np.int64)
-        rows, bounds = slice(bounds[0], bounds[-1]), bounds - bounds[0]
-        followed = np.flatnonzero(bounds[1:] > bounds[:-1])
-        bounds = np.append(bounds.take(followed), bounds[-1])
-        counts = weights[rows]
-        taken = discount.take(counts.astype(np.intp), mode="clip")
-        totals, spare = _sums(bounds, counts, taken)
-        if pruned is not None:
-            # A pruned n-gram leaves its whole count to the shorter context.
-            lost = pruned[first:].take(followed)
-            totals, spare = totals + lost, spare + lost
-        backoffs[first:][followed] = spare / totals
-        context = np.zeros(len(taken), np.int64)
-        context[bounds[1:-1]] = 1
-        counts -= taken
-        counts /= totals.take(context.cumsum(out=context))
-    return Level(stored(order, "word"), weights, starts, backoffs, stored(order, "first"))
-
-
-def _sums(
-    bounds: np.ndarray, counts: np.ndarray, taken: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Of both columns in each span. As one complex column they take one pass, not two."""
-    both = np.empty(len(counts), complex)
-    both.real, both.imag = counts, taken
-    sums = np.add.reduceat(both, bounds[:-1])
-    return sums.real.copy(), sums.imag
+        bounds = starts[first : first + _CONTEXTS_IN_A_BLOCK + 1]
+        rows, sizes = slice(bounds[0], bounds[-1]), np.diff(bounds)
+        context = np.repeat(np.arange(len(sizes)), sizes)
+        taken = discount_of.take(values[rows].astype(np.intp), mode="clip")
+        lost = 0 if pruned is None else pruned[first : first + len(sizes)]
+        totals = np.bincount(context, values[rows], len(sizes)) + lost
+        spare = np.bincount(context, taken, len(sizes)) + lost
+        np.divide(spare, totals, out=backoffs[first : first + len(sizes)], where=sizes > 0)
+        values[rows] = (values[rows] - taken) / totals.take(context)
+    return Level(stored(order, "word"), values, starts, backoffs)

@@ -10,13 +10,13 @@ import pyarrow.parquet as pq
 
 from charlm.lm.model import smoothing
 from charlm.lm.model.lexicon import Lexicon
-from charlm.lm.model.ngrams import NgramModel
+from charlm.lm.model.ngrams import NgramModel, StupidBackoff
 from charlm.runtime.memory import BudgetError
 from charlm.runtime.workers import Workers
-from charlm.storage.paths import open_to_read
+from charlm.storage import storage_of
 from charlm.store.run import Metrics, Run, footer_of, read_files, stored_bytes
-from charlm.text.options import TokenOptions
-from charlm.tokens.stored import token_options
+from charlm.text.tokenizers import Tokenizer
+from charlm.tokens.stored import tokenizer_of
 
 BYTES_PER_NGRAM = 36
 BYTES_PER_WORD = 40
@@ -32,12 +32,7 @@ def model_bytes(ngrams: int, words: int, word_bytes: int) -> int:
 class TextModel:
     ngrams: NgramModel
     lexicon: Lexicon
-    options: TokenOptions
-
-    @property
-    def marked(self) -> bool:
-        """Whether its segments have a beginning and an end."""
-        return self.options.segment != "none"
+    tokenizer: Tokenizer
 
 
 @dataclass(frozen=True)
@@ -46,21 +41,21 @@ class StoredModel:
 
     files: list[list[Path]]
     """Of each order."""
-    options: TokenOptions
+    tokenizer: Tokenizer
     smoothing: str
     alpha: float
     metrics: Metrics
 
     @classmethod
     def of(cls, run: Run) -> Self:
-        parameters, metrics = run.manifest.parameters, run.manifest.metrics
-        files = [run.files(f"order_{n + 1}") for n in range(len(metrics["ngrams"]))]
-        smoothing = "imported" if "from_arpa" in parameters else parameters["smoothing"]
-        return cls(files, token_options(run), smoothing, parameters.get("alpha", 1.0), metrics)
+        manifest = run.manifest
+        files = [run.files(f"order_{n + 1}") for n in range(len(manifest.metrics["ngrams"]))]
+        alpha = manifest.parameters.get("alpha", 1.0)
+        return cls(files, tokenizer_of(run), manifest.rules["smoothing"], alpha, manifest.metrics)
 
     @property
-    def is_stupid(self) -> bool:
-        return self.smoothing == "stupid-backoff"
+    def figures(self) -> tuple[str, str]:
+        return (StupidBackoff if self.smoothing == "stupid-backoff" else NgramModel).figures
 
     def size(self) -> int:
         ngrams = self.metrics["ngrams"]
@@ -77,15 +72,16 @@ class StoredModel:
 
     def load(self) -> TextModel:
         order, each = len(self.files), Workers.local().stream
-        if self.smoothing == "imported":
-            interpolated = not self.metrics["negative_weights"]
-            ngrams = smoothing.imported(self._column, order, interpolated, each)
-        elif self.is_stupid:
-            ngrams = smoothing.stupid_backoff(self._column, order, self.alpha, each)
-        else:
-            ngrams = smoothing.kneser_ney(self._column, self.metrics["discounts"], each)
+        match self.smoothing:
+            case "imported":
+                interpolated = not self.metrics["negative_weights"]
+                ngrams = smoothing.imported(self._column, order, interpolated, each)
+            case "stupid-backoff":
+                ngrams = smoothing.stupid_backoff(self._column, order, self.alpha, each)
+            case _:
+                ngrams = smoothing.kneser_ney(self._column, self.metrics["discounts"], each)
         tokens = read_files(self.files[0], ["token"]).to_series()
-        return TextModel(ngrams, Lexicon(tokens), self.options)
+        return TextModel(ngrams, Lexicon(tokens), self.tokenizer)
 
     def _column(self, order: int, name: str) -> np.ndarray | None:
         """File by file into one array, because touching fresh memory costs more than decoding."""
@@ -100,7 +96,7 @@ class StoredModel:
         starts = np.cumsum([0, *(footer.num_rows for footer in footers)])
         column = np.empty(starts[-1], dtype)
         for path, footer, start in zip(files, footers, starts, strict=False):
-            with open_to_read(path) as stream:
+            with storage_of(path).open_to_read(path) as stream:
                 part = pq.ParquetFile(stream, metadata=footer).read([name], use_threads=False)
             column[start : start + footer.num_rows] = part[name].to_numpy()
         return column

@@ -7,19 +7,15 @@ from typing import Self
 import numpy as np
 import polars as pl
 
+from charlm.arrays.ragged import offsets_of
 from charlm.lm.model.lexicon import OOV, as_scored
 from charlm.lm.model.ngrams import NgramModel
 from charlm.lm.model.stored import TextModel
 from charlm.store.run import Metrics
-from charlm.text.segments import offsets_of, tokenize
+from charlm.text.segments import tokenize
 
 _UNIT = 2**32
 """Totals are sums of whole 1 / `_UNIT`, so they do not depend on how the text was cut."""
-
-
-def figure_names(is_stupid: bool) -> tuple[str, str]:
-    """Stupid backoff's scores are no probabilities, and are not named as if they were."""
-    return ("log10_score", "pseudo_perplexity") if is_stupid else ("log10_prob", "perplexity")
 
 
 @dataclass(frozen=True)
@@ -38,11 +34,12 @@ class Totals:
     def of(cls, parts: list[Self]) -> Self:
         return cls(*(sum(getattr(part, name) for part in parts) for name in cls.__annotations__))
 
-    def metrics(self, is_stupid: bool) -> Metrics:
+    def metrics(self, name: str) -> Metrics:
+        """`name` is what the model calls a perplexity."""
+
         def perplexity(score: int, tokens: int) -> float | None:
             return math.pow(10, -score / _UNIT / tokens) if tokens else None
 
-        name = figure_names(is_stupid)[1]
         return {
             "tokens": self.tokens,
             "oov": self.oov,
@@ -66,21 +63,19 @@ def score_ids(
 
 def score_texts(model: TextModel, texts: pl.Series) -> tuple[pl.DataFrame, Totals, int]:
     """One row of figures for each text, their totals, and the literal markers dropped."""
-    segments, markers = tokenize(texts, model.options)
+    segments, markers = tokenize(texts, model.tokenizer)
     found = model.lexicon.find(pl.Series(segments.words)).take(segments.ids)
-    scored = segments.lengths + model.marked
+    scored = segments.lengths + model.tokenizer.marked
     tokens = np.bincount(segments.docs, scored, len(texts)).astype(np.int64)
     starts = offsets_of(tokens)[:-1][tokens > 0]
     # Without markers a document is one stream, so that its score depends on it alone.
-    lengths = segments.lengths if model.marked else tokens[tokens > 0]
-    scores, oov = score_ids(model.ngrams, found, lengths, model.marked)
+    lengths = segments.lengths if model.tokenizer.marked else tokens[tokens > 0]
+    scores, oov = score_ids(model.ngrams, found, lengths, model.tokenizer.marked)
 
     sums, oovs = np.zeros(len(texts)), np.zeros(len(texts), np.int64)
-    sums[tokens > 0], oovs[tokens > 0] = (
-        np.add.reduceat(scores, starts),
-        np.add.reduceat(oov, starts, dtype=np.int64),
-    )
-    total, perplexity = figure_names(model.ngrams.alpha is not None)
+    sums[tokens > 0] = np.add.reduceat(scores, starts)
+    oovs[tokens > 0] = np.add.reduceat(oov, starts, dtype=np.int64)
+    total, perplexity = model.ngrams.figures
     figures = pl.DataFrame({"tokens": tokens, "oov": oovs, total: sums}).with_columns(
         # A log probability of 0 would win every ranking.
         pl.when(pl.col("tokens") > 0).then(total).alias(total)

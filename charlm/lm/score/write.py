@@ -14,15 +14,16 @@ from charlm.arrays import files as array_files
 from charlm.errors import InputError
 from charlm.lm.model.stored import StoredModel
 from charlm.lm.score.buckets import Cut, buckets, find_cuts
-from charlm.lm.score.documents import Totals, figure_names, score_texts
+from charlm.lm.score.documents import Totals, score_texts
 from charlm.lm.tables import SCORES
 from charlm.runtime.memory import SMALLEST_SHARE
 from charlm.runtime.workers import Workers, once_per_process
 from charlm.sources import Source
+from charlm.sources.batch import REASONS, total_dropped
 from charlm.store import novelty
 from charlm.store.draft import Draft, Outcome
 from charlm.tokens.documents import common_schema, numbered
-from charlm.tokens.options import CorpusOptions
+from charlm.tokens.options import Reading
 from charlm.tokens.pieces import (
     BYTES_PER_FILE,
     Load,
@@ -31,12 +32,11 @@ from charlm.tokens.pieces import (
     long_document_bytes,
     map_loads,
     rows_of,
-    total_dropped,
 )
 from charlm.tokens.size import longest_document
 
-# Memory for each byte of text. Under `chars` every byte is a token.
-EXPANSION = {"words": 40, "ascii": 40, "whitespace": 40, "chars": 130}
+EXPANSION = 43
+"""The memory that scoring takes for each byte of text."""
 
 
 @dataclass(frozen=True)
@@ -55,15 +55,15 @@ class _Part:
 def write_scores(
     model: StoredModel,
     source: Source,
-    options: CorpusOptions,
+    reading: Reading,
     with_text: bool,
     workers: Workers,
     draft: Draft,
 ) -> Outcome:
     workers = model.beside(beside_files(workers, len(source.files)))
     score = partial(_score, model, with_text, draft.scratch)
-    expansion = EXPANSION[options.tokenizer]
-    parts = map_loads("Scoring", score, list(source.files), options, workers, expansion)
+    expansion = reading.tokenizer.memory_per_byte(EXPANSION)
+    parts = map_loads("Scoring", score, list(source.files), reading, workers, expansion)
     first_docs = np.cumsum([0, *(part.documents.total() for part in parts)]).tolist()
     if not first_docs[-1]:
         raise InputError(f"{source.address} holds no documents.")
@@ -71,26 +71,30 @@ def write_scores(
     scored = sum(part.scored for part in parts)
     (cuts,) = workers.map("Ranking", partial(_cuts, scored), [[part.path for part in parts]])
     schema = common_schema([part.schema for part in parts])
-    write = partial(_write, model.is_stupid, schema, cuts, draft)
+    write = partial(_write, model.figures[1], schema, cuts, draft)
     tasks = [partial(write, part.path, n, first_docs[n]) for n, part in enumerate(parts)]
     workers.map("Writing scores", call, tasks)
 
     documents: Counter[str] = Counter()
     for part in parts:
         documents.update(part.documents)
-    novelty.record(draft, source, [documents[key] for key in file_keys(source.files, options)])
+    novelty.record(draft, source, [documents[key] for key in file_keys(source.files, reading)])
     metrics = {
         "documents": first_docs[-1],
         "new_documents": None,
-        **Totals.of([part.totals for part in parts]).metrics(model.is_stupid),
+        **Totals.of([part.totals for part in parts]).metrics(model.figures[1]),
         "empty_documents": first_docs[-1] - scored,
     }
-    return Outcome(metrics | total_dropped([source.dropped, *(part.dropped for part in parts)]))
+    return Outcome(
+        metrics | total_dropped([source.dropped, *(part.dropped for part in parts)], REASONS)
+    )
 
 
-def scoring_bytes(model: StoredModel, source: Source, options: CorpusOptions) -> int:
+def scoring_bytes(model: StoredModel, source: Source, reading: Reading) -> int:
     """The memory that `write_scores` needs at the least. It reads the whole corpus to tell."""
-    document = long_document_bytes(longest_document(source, options), EXPANSION[options.tokenizer])
+    document = long_document_bytes(
+        longest_document(source, reading), reading.tokenizer.memory_per_byte(EXPANSION)
+    )
     return len(source.files) * BYTES_PER_FILE + model.size() + max(document, SMALLEST_SHARE)
 
 
@@ -98,7 +102,7 @@ def _score(stored: StoredModel, with_text: bool, scratch: Path, load: Load) -> _
     rows = rows_of(load)
     figures, totals, markers = score_texts(once_per_process(StoredModel.load, stored), rows["text"])
     rows = (rows if with_text else rows.drop("text")).hstack(figures)
-    perplexities = figures[figure_names(stored.is_stupid)[1]]
+    perplexities = figures[stored.figures[1]]
     path = scratch / f"{os.urandom(8).hex()}.arrow"
     array_files.save(path, {"rows": rows, "perplexities": perplexities.to_numpy()})
     documents: Counter[str] = Counter()
@@ -115,7 +119,7 @@ def _cuts(scored: int, paths: list[Path]) -> list[Cut]:
 
 
 def _write(
-    is_stupid: bool,
+    measure: str,
     schema: pl.Schema,
     cuts: list[Cut],
     draft: Draft,
@@ -124,5 +128,5 @@ def _write(
     first_doc: int,
 ) -> None:
     rows = numbered(array_files.load_frame(path, "rows"), first_doc, schema)
-    bucket = buckets(rows[figure_names(is_stupid)[1]].to_numpy(), rows["doc"].to_numpy(), cuts)
+    bucket = buckets(rows[measure].to_numpy(), rows["doc"].to_numpy(), cuts)
     draft.write(SCORES.carrying(schema), rows.to_dict() | {"bucket": bucket}, part)

@@ -18,7 +18,7 @@ import pyarrow as pa
 
 from charlm.errors import DamageError, GateError
 from charlm.names.tables import GENERATED
-from charlm.storage.paths import children, remove, write_whole
+from charlm.storage import children, storage_of
 from charlm.store.dataset import Dataset
 from charlm.store.draft import Draft
 from charlm.store.run import read_files
@@ -40,14 +40,14 @@ class Ledger:
         (table,) = draft.files(GENERATED.name)
         self.added.append(f"{draft.run}.parquet")
         # A copy, so that damage to the run leaves the record whole.
-        write_whole(self.folder / self.added[-1], table.read_bytes())
+        storage_of(self.folder).write_whole(self.folder / self.added[-1], table.read_bytes())
         self._index(self._entries())
 
     def take_back(self) -> None:
         if self.added:
             self._index(self._entries() - set(self.added))
         for entry in self.added:
-            remove(self.folder / entry)
+            storage_of(self.folder).remove(self.folder / entry)
 
     def _entries(self) -> set[str]:
         found = {file.name for file in children(self.folder) if file.suffix == ".parquet"}
@@ -56,7 +56,9 @@ class Ledger:
         return {entry for entry in found if not entry.startswith(".")}
 
     def _index(self, entries: set[str]) -> None:
-        write_whole(self.folder / INDEX, json.dumps(sorted(entries)).encode())
+        storage_of(self.folder).write_whole(
+            self.folder / INDEX, json.dumps(sorted(entries)).encode()
+        )
 
     def _read(self, entry: Path) -> pl.Series:
         try:

@@ -18,6 +18,12 @@ PATIENCE = 1_500_000
 PATIENCE_PER_NAME = 300
 LARGEST_ROUND = 1_000_000
 MOST_DRAWS = 10**15
+PLAIN_MARGIN, TOP_UP_MARGIN, NOVEL_MARGIN = 1.005, 1.02, 1.05
+"""A round draws so much more than it expects to need, as one more round would cost more."""
+SINKING_POWER = 1.08
+"""New names get rarer within a round, too, so the power measured before it is too high by this."""
+CERTAIN = 1e250
+"""A boost under which every prefix accepts its suffix. Times the draws, it still fits a float."""
 ACCEPTED_JOINS = 0.03
 """The share of prefixes that a suffix is boosted to follow, where fewer take it by themselves."""
 
@@ -78,7 +84,7 @@ class Order:
         """Few, where the yield is unknown. Hardly any plain draw is lost."""
         if self.distinct or self.checks:
             return min(2 * self.count + 20, 5_000)
-        return int(min(1.005 * self.count + 5, 150_000 * scale))
+        return int(min(PLAIN_MARGIN * self.count + 5, 150_000 * scale))
 
     def _round(self, walk: Walk, draws: int, workers: Workers) -> float:
         """Add what these draws find. Returns the names that one more draw would be worth."""
@@ -123,18 +129,18 @@ class Order:
         if not pace:
             return 20 * self.draws if self.distinct else 4 * self.draws
         if not self.distinct:
-            return 1.02 * self.shortfall / pace + 20
-        # Names grow like a power of the draws. The power sinks on the way, hence the margins.
+            return TOP_UP_MARGIN * self.shortfall / pace + 20
+        # Names grow like a power of the draws. Its exponent is the pace over the mean yield.
         found = self.names.height
         power = np.clip(pace * self.draws / found, 0.1, 1)
-        growth = ((self.count + 5) / found) ** (1.08 / power)
-        return self.draws * (1.05 * growth - 1)
+        growth = ((self.count + 5) / found) ** (SINKING_POWER / power)
+        return self.draws * (NOVEL_MARGIN * growth - 1)
 
 
 def _boost(walk: Walk, rng: np.random.Generator, workers: Workers) -> float:
     """A factor that lets even a rare suffix follow the prefixes that suit it best."""
-    everything = 1e250
-    pilot = replace(walk, boost=everything).run(300, rng, workers).names
+    pilot = replace(walk, boost=CERTAIN).run(300, rng, workers).names
     if not pilot:
-        return everything
-    return max(1, everything * np.quantile(pl.concat(pilot)["arrival"], ACCEPTED_JOINS) * 1.001)
+        return CERTAIN
+    # Just enough for this share of the pilot's joins to arrive before time 1.
+    return max(1, CERTAIN * np.quantile(pl.concat(pilot)["arrival"], ACCEPTED_JOINS) * 1.001)

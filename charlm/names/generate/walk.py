@@ -3,6 +3,11 @@
 A node is a prefix and the number of draws that share it. Its draws are dealt out among the next
 characters, so each different prefix is computed once, and a billion draws that agree cost no more
 than one. Nodes wait on a stack and are stepped a block at a time, which bounds the memory.
+
+Names must come out in the order in which single draws would have found them. Let each draw happen
+at a random time, exponential with rate 1. The earliest of a name's n draws then has rate n, and is
+the name's `arrival`. A suffix that follows a prefix with probability p thins that rate to n × p,
+which divides the time by p. The name is found if it arrives before time 1.
 """
 
 from dataclasses import dataclass, field, replace
@@ -15,7 +20,7 @@ from charlm.names.alphabet import Alphabet
 from charlm.names.generate.nodes import Nodes, deal, pop
 from charlm.names.generate.shape import Shape
 from charlm.names.models.predictor import Predictor
-from charlm.ngram.ids import END
+from charlm.ngram.ids import BEGIN, END
 from charlm.runtime.stopping import stop_if_asked
 from charlm.runtime.workers import Workers
 
@@ -30,8 +35,7 @@ class Harvest:
     """What a walk found."""
 
     names: list[pl.DataFrame] = field(default_factory=list)
-    """Different `name`s with their `log10_prob`, their `draws`, and the `arrival` of the first:
-    sorting by it gives the order in which one draw after another would have found them."""
+    """Different `name`s with their `log10_prob`, `draws` and `arrival`."""
     too_long: int = 0
     """Draws that had not ended by the greatest length."""
     steps: int = 0
@@ -46,10 +50,13 @@ class Walk:
     """None draws from exactly the probabilities that scoring uses."""
     boost: float = 1
     """Multiplies the probability with which a prefix accepts the suffix."""
+    condition: int = BEGIN
+    """The id that every name starts from."""
 
     def run(self, draws: int, rng: np.random.Generator, workers: Workers) -> Harvest:
         ids = np.zeros((1, self.shape.longest + 1), np.min_scalar_type(self.predictor.symbols))
-        root = Nodes(ids, np.zeros(1, int), np.array([draws]), np.zeros(1), self.predictor.start(1))
+        state = self.predictor.start(np.array([self.condition]))
+        root = Nodes(ids, np.zeros(1, int), np.array([draws]), np.zeros(1), state)
         harvest = Harvest()
         nodes = self._expand(root, rng, harvest)
         while 0 < len(nodes) <= self.predictor.block:

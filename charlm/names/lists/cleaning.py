@@ -9,12 +9,11 @@ import polars as pl
 
 from charlm.errors import InputError
 from charlm.names.alphabet import LONGEST_NAME, fold
-from charlm.names.options import Architecture
+from charlm.names.architectures import ARCHITECTURES
 
 FEWEST_NAMES = 2
 MOST_NAMES = 2_000_000
 MOST_VALIDATION_NAMES = 1_000
-VALIDATION_SHARE = {"lstm": 0.1, "window": 0.05}
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,7 @@ def judge(rows: pl.DataFrame, drop_chars: str) -> pl.DataFrame:
     return rows.with_columns(folded=fold(rows["name"])).with_columns(reason=_reason(drop_chars))
 
 
-def clean(judged: pl.DataFrame, architecture: Architecture, where: str) -> CleanList:
+def clean(judged: pl.DataFrame, architecture: str, where: str) -> CleanList:
     """Messages call the list `where`."""
     accepted = judged.filter(pl.col("reason").is_null())
     names = accepted.group_by("folded", maintain_order=True).agg(
@@ -43,7 +42,7 @@ def clean(judged: pl.DataFrame, architecture: Architecture, where: str) -> Clean
             f"{judged.height - accepted.height:,} rejected). "
             f"Give a list of {FEWEST_NAMES} to {MOST_NAMES:,}."
         )
-    split = _split(names["folded"], VALIDATION_SHARE[architecture])
+    split = _split(names["folded"], ARCHITECTURES[architecture].validation_share)
     rejected = judged.drop_nulls("reason").select("source", "row", "name", "reason")
     return CleanList(names.select("name", "count", split=split), rejected)
 

@@ -3,7 +3,9 @@
 import numpy as np
 import polars as pl
 
+from charlm.arrays.ragged import counting_from
 from charlm.names.alphabet import Alphabet, Encoded, fold
+from charlm.names.architectures import ARCHITECTURES
 from charlm.names.options import ArchitectureOptions
 
 
@@ -11,7 +13,7 @@ def sequences_of(names: pl.DataFrame, options: ArchitectureOptions) -> pl.DataFr
     folded = fold(names["name"])
     encoded = Alphabet.of(folded).encode(folded)
     labels = pl.DataFrame([folded, names["split"]])
-    if options.architecture == "lstm":
+    if not ARCHITECTURES[options.architecture].reads_windows:
         return labels.with_columns(ids=encoded.to_lists())
     repeated = np.repeat(np.arange(names.height), names["count"].to_numpy())
     windows = _windows(encoded.take(repeated), options.window)
@@ -22,7 +24,7 @@ def _windows(names: Encoded, window: int) -> pl.DataFrame:
     """Each run of `window` characters, and what follows it. A short name is padded with ends."""
     runs = np.maximum(names.lengths - window, 0) + 1
     owner = np.repeat(np.arange(len(names)), runs)
-    first = np.arange(len(owner)) - np.repeat(runs.cumsum() - runs, runs)
+    first = counting_from(0, runs)
     lengths = names.lengths[owner]
     positions = np.minimum(first[:, None] + np.arange(window + 1), lengths[:, None])
     ids = names.with_ends()

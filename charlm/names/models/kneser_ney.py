@@ -37,8 +37,8 @@ class Remembered:
         self.probabilities = np.zeros((contexts, model.words), np.float32)
         self.asked = np.zeros(contexts, bool)
 
-    def start(self, count: int) -> np.ndarray:
-        return self._number(self.model.start(1)).repeat(count)
+    def start(self, conditions: np.ndarray) -> np.ndarray:
+        return self._number(self.model.start(conditions))
 
     def advance(self, contexts: np.ndarray, ids: np.ndarray) -> np.ndarray:
         following = self.successors[contexts, ids]

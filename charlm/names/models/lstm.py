@@ -3,8 +3,9 @@
 import numpy as np
 
 from charlm.lm.model.ngrams import NgramModel
-from charlm.names.models.kneser_ney import Remembered
-from charlm.names.models.predictor import Predictor, State
+from charlm.names.alphabet import Encoded
+from charlm.names.models.kneser_ney import Remembered, kneser_ney, remembering
+from charlm.names.models.predictor import Predictor, State, Weights, rows_of
 from charlm.ngram.ids import BEGIN, END, NOTHING, UNKNOWN
 
 NEVER_NEXT = [NOTHING, BEGIN, UNKNOWN]
@@ -14,21 +15,23 @@ _CACHED_ROWS = 512
 class Lstm(Predictor):
     """Repeats what Keras computes for `build_network`, and is tested against it."""
 
-    def __init__(self, weights: list[np.ndarray]) -> None:
-        embedding, kernel, recurrent, bias, self.output, self.output_bias = weights
-        self.symbols, self.units = len(embedding), len(recurrent)
+    def __init__(self, weights: Weights) -> None:
+        self.output, self.output_bias = weights["output"], weights["output_bias"]
+        self.symbols, self.units = len(weights["embedding"]), len(weights["recurrent"])
         # sigmoid(x) = (1 + tanh(x / 2)) / 2, so one tanh serves Keras's gates i, f, g and o.
         halves = np.repeat(np.array([0.5, 0.5, 1, 0.5], np.float32), self.units)
-        self.inputs = self._by_gate((embedding @ kernel + bias) * halves)
-        self.recurrent = self._by_gate(recurrent * halves)
+        inputs = weights["embedding"] @ weights["kernel"] + weights["bias"]
+        self.inputs = self._by_gate(inputs * halves)
+        self.recurrent = self._by_gate(weights["recurrent"] * halves)
 
     def _by_gate(self, matrix: np.ndarray) -> np.ndarray:
         """[rows, 4 * units] -> [4, rows, units], so that each gate is contiguous."""
         return np.ascontiguousarray(matrix.reshape(-1, 4, self.units).swapaxes(0, 1))
 
-    def start(self, count: int) -> State:
-        zeros = np.zeros((1, self.units), np.float32)
-        return tuple(p.repeat(count, 0) for p in self.advance((zeros, zeros), np.array([BEGIN])))
+    def start(self, conditions: np.ndarray) -> State:
+        different, rows = np.unique(conditions, return_inverse=True)
+        zeros = np.zeros((len(different), self.units), np.float32)
+        return rows_of(self.advance((zeros, zeros), different), rows)
 
     def advance(self, state: State, ids: np.ndarray) -> State:
         hidden, cell = np.empty_like(state[0]), np.empty_like(state[1])
@@ -49,7 +52,7 @@ class Lstm(Predictor):
     def distribution(self, state: State) -> np.ndarray:
         logits = state[0] @ self.output + self.output_bias
         logits -= logits.max(axis=1, keepdims=True)
-        return normalised(np.exp(logits, out=logits))
+        return summing_to_one(np.exp(logits, out=logits))
 
 
 class Mixture(Predictor):
@@ -58,8 +61,9 @@ class Mixture(Predictor):
     def __init__(self, lstm: Lstm, ngrams: NgramModel | Remembered, share: float) -> None:
         self.lstm, self.ngrams, self.share, self.symbols = lstm, ngrams, share, lstm.symbols
 
-    def start(self, count: int) -> State:
-        return *self.lstm.start(count), self.ngrams.start(count), np.ones(count, bool)
+    def start(self, conditions: np.ndarray) -> State:
+        empty = np.ones(len(conditions), bool)
+        return *self.lstm.start(conditions), self.ngrams.start(conditions), empty
 
     def advance(self, state: State, ids: np.ndarray) -> State:
         context = self.ngrams.advance(state[2], ids)
@@ -72,10 +76,14 @@ class Mixture(Predictor):
         mixed += (1 - self.share) * self.ngrams.distribution(context)
         mixed[:, NEVER_NEXT] = 0
         mixed[empty, END] = 0
-        return normalised(mixed)
+        return summing_to_one(mixed)
 
 
-def normalised(weights: np.ndarray) -> np.ndarray:
+def predictor(weights: Weights, known: Encoded, symbols: int) -> Predictor:
+    return Mixture(Lstm(weights), remembering(kneser_ney(known, symbols)), float(weights["share"]))
+
+
+def summing_to_one(weights: np.ndarray) -> np.ndarray:
     """Scales rows in place. A product with ones is far quicker than `sum` over short rows."""
     weights /= (weights @ np.ones(weights.shape[1], weights.dtype))[:, None]
     return weights

@@ -6,7 +6,9 @@ import numpy as np
 
 from charlm.arrays.drawing import reshape
 from charlm.names.alphabet import Encoded
+from charlm.ngram.ids import BEGIN
 
+Weights = dict[str, np.ndarray]
 State = tuple[np.ndarray, ...]
 """What a model remembers of some unfinished names: arrays with one row for each."""
 
@@ -15,8 +17,8 @@ class Predictor(ABC):
     symbols: int
 
     @abstractmethod
-    def start(self, count: int) -> State:
-        """The state of `count` names that have no character yet."""
+    def start(self, conditions: np.ndarray) -> State:
+        """The state of names that have no character yet, each after the id that it starts from."""
 
     @abstractmethod
     def advance(self, state: State, ids: np.ndarray) -> State:
@@ -49,7 +51,7 @@ def step_probabilities(predictor: Predictor, names: Encoded) -> np.ndarray:
     for first in range(0, len(names), predictor.block):
         block = order[first : first + predictor.block]
         at, lengths = names.starts[block] + block, names.lengths[block]
-        state = predictor.start(len(block))
+        state = predictor.start(np.full(len(block), BEGIN))
         for depth in range(lengths[0] + 1):
             probabilities[at] = predictor.distribution(state)[np.arange(len(at)), targets[at]]
             if unfinished := np.count_nonzero(lengths > depth):

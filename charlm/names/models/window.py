@@ -4,9 +4,10 @@ import numpy as np
 
 from charlm.arrays.drawing import reshape
 from charlm.names.alphabet import Encoded
+from charlm.names.architectures import WINDOW
 from charlm.names.models.framework import keras, tf
-from charlm.names.models.lstm import NEVER_NEXT, normalised
-from charlm.names.models.predictor import Predictor, State
+from charlm.names.models.lstm import NEVER_NEXT, summing_to_one
+from charlm.names.models.predictor import Predictor, State, Weights
 from charlm.ngram.ids import BEGIN, END, FIRST_WORD
 
 DROPOUT = 0.3
@@ -61,8 +62,9 @@ class WindowModel(Predictor):
             tf.TensorSpec((None, self.window), tf.int32), tf.TensorSpec((None,), tf.int32)
         )
 
-    def start(self, count: int) -> State:
-        return np.full((count, self.window), BEGIN, np.int32), np.zeros(count, np.int32)
+    def start(self, conditions: np.ndarray) -> State:
+        ids = np.tile(conditions.astype(np.int32)[:, None], self.window)
+        return ids, np.zeros(len(ids), np.int32)
 
     def advance(self, state: State, ids: np.ndarray) -> State:
         return np.column_stack([state[0][:, 1:], ids]).astype(np.int32), state[1] + 1
@@ -73,7 +75,7 @@ class WindowModel(Predictor):
         weights[opening] = counts + 1
         weights[:, NEVER_NEXT] = 0
         weights[state[1] == 0, END] = 0
-        return normalised(weights)
+        return summing_to_one(weights)
 
     def temper(self, state: State, weights: np.ndarray, temperature: float) -> np.ndarray:
         """Openings follow the plain counts, wherever those allow anything, at any temperature."""
@@ -89,3 +91,9 @@ class WindowModel(Predictor):
         ids, length = state
         rows = np.flatnonzero(length < self.window)
         return rows, self.openings[length[rows], ids[rows, -1]]
+
+
+def predictor(weights: Weights, known: Encoded, symbols: int) -> Predictor:
+    network = build_network(symbols, len(weights["openings"]), int(known.lengths.max()), seed=0)
+    network.set_weights([weights[name] for name in WINDOW.network_weights])
+    return WindowModel(network, weights["openings"])

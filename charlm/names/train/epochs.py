@@ -1,16 +1,17 @@
 """The loop over epochs that both architectures share: progress, history and when to stop."""
 
 import time
-from dataclasses import dataclass
-from typing import Protocol
+from dataclasses import dataclass, field
+from typing import Any, Protocol
 
 import numpy as np
 import polars as pl
 
-from charlm.names.alphabet import Alphabet
+from charlm.names.alphabet import Alphabet, fold
 from charlm.names.generate.shape import Shape
 from charlm.names.generate.walk import Walk
-from charlm.names.models.predictor import Predictor
+from charlm.names.models.kneser_ney import kneser_ney
+from charlm.names.models.predictor import Predictor, Weights
 from charlm.names.tables import HISTORY
 from charlm.runtime.progress import log, progress
 from charlm.runtime.workers import Workers
@@ -22,18 +23,36 @@ WORTHWHILE = 0.001
 """The gain in nats a character that counts as progress."""
 
 
+class Material:
+    """A list as training uses it."""
+
+    def __init__(self, names: pl.DataFrame, sequences: pl.DataFrame) -> None:
+        self.sequences, self.counts = sequences, names["count"].to_numpy()
+        self.alphabet = Alphabet.of(fold(names["name"]))
+        self.names = self.alphabet.encode(fold(names["name"]))
+        self.longest = int(self.names.lengths.max())
+        self.held = (names["split"] == "validation").to_numpy()
+        self.validation = self.names.take(np.flatnonzero(self.held))
+        self.baseline = kneser_ney(
+            self.names.take(np.flatnonzero(~self.held)), self.alphabet.symbols
+        )
+        self.baseline_scores = self.baseline.log10_scores(
+            self.validation.ids, self.validation.lengths
+        )
+
+
 @dataclass(frozen=True)
 class Checkpoint:
     predictor: Predictor
     """Has not seen the validation names."""
     nats_per_char: float
-    weights: list[np.ndarray]
-    """Of the network to publish."""
-    share: float = 1
-    """The network's part in a mixture."""
+    weights: Weights
+    """Of the model to publish."""
+    metrics: dict[str, float] = field(default_factory=dict)
 
 
 class Session(Protocol):
+    network: Any
     most_epochs: int
     patience: int
     """Epochs without progress before training stops."""
@@ -43,7 +62,7 @@ class Session(Protocol):
     def checkpoint(self) -> Checkpoint: ...
 
 
-class History:
+class TrainingLog:
     """Records each epoch with a few sample names, and shows one every few seconds."""
 
     def __init__(self, alphabet: Alphabet, longest: int, seed: int) -> None:
@@ -68,7 +87,7 @@ class History:
         return pl.DataFrame(self.rows, schema, orient="row")
 
 
-def run_epochs(session: Session, epochs: int | None, history: History) -> Checkpoint:
+def run_epochs(session: Session, epochs: int | None, history: TrainingLog) -> Checkpoint:
     """Train for exactly `epochs`, or else until progress ends, and keep the best checkpoint."""
     best, to_beat, deadline = None, np.inf, session.patience
     with progress("Training", epochs) as advance:

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from charlm.lm.model.ngrams import NgramModel
 from charlm.names.alphabet import Encoded
+from charlm.names.architectures import LSTM
 from charlm.names.models.lstm import Lstm, Mixture
 from charlm.names.models.predictor import nats_per_char, step_probabilities
-from charlm.names.train.epochs import Checkpoint
+from charlm.names.options import TrainOptions
+from charlm.names.train.epochs import Checkpoint, Material
 from charlm.names.train.lstm_network import Learner
 from charlm.names.train.settings import Settings, settings_for
 from charlm.ngram.ids import BEGIN, END, NOTHING
@@ -17,24 +18,27 @@ from charlm.runtime.workers import Workers
 SHARES = np.linspace(0.3, 0.9, 13)
 
 
-class LstmSession:
+class Training:
     """Two networks learn side by side from the same start. One never sees the validation names,
     and tells when to stop. The other sees every name, and is the one published.
     """
 
-    def __init__(
-        self, names: Encoded, held: np.ndarray, symbols: int, ngrams: NgramModel, seed: int
-    ) -> None:
-        """`held` marks the validation names, which `ngrams` has not seen."""
+    def __init__(self, material: Material, options: TrainOptions) -> None:
+        names, held, seed = (
+            Encoded.from_lists(material.sequences["ids"]),
+            material.held,
+            options.seed,
+        )
+        self.material = material
         self.settings = settings_for(len(names.ids) + len(names))
         self.most_epochs, self.patience = self.settings.most_epochs, self.settings.patience
-        self.validation, self.ngrams = names.take(np.flatnonzero(held)), ngrams
-        self.by_ngrams = 10 ** ngrams.log10_scores(self.validation.ids, self.validation.lengths)
         self.lists = [names.take(np.flatnonzero(~held))]
         if held.mean() > 0.01:
             self.lists.append(names)
         self.rngs = np.random.default_rng(seed).spawn(len(self.lists))
+        symbols = material.alphabet.symbols
         self.learners = [Learner(symbols, self.settings, seed % 2**30) for _ in self.lists]
+        self.network = self.learners[-1].network
 
     def run_epoch(self) -> float:
         networks = len(self.lists)
@@ -51,12 +55,15 @@ class LstmSession:
         return float(np.mean(losses))
 
     def checkpoint(self) -> Checkpoint:
-        lstm = Lstm(self.learners[0].averaged_weights())
-        by_lstm = step_probabilities(lstm, self.validation)
-        nats = [nats_per_char(share * by_lstm + (1 - share) * self.by_ngrams) for share in SHARES]
+        judged, published = (LSTM.named(self.learners[n].averaged_weights()) for n in (0, -1))
+        lstm = Lstm(judged)
+        by_lstm = step_probabilities(lstm, self.material.validation)
+        by_ngrams = 10**self.material.baseline_scores
+        nats = [nats_per_char(share * by_lstm + (1 - share) * by_ngrams) for share in SHARES]
         share = round(float(SHARES[np.argmin(nats)]), 2)
-        weights = self.learners[-1].averaged_weights()
-        return Checkpoint(Mixture(lstm, self.ngrams, share), min(nats), weights, share)
+        mixture = Mixture(lstm, self.material.baseline, share)
+        weights = published | {"share": np.array(share)}
+        return Checkpoint(mixture, min(nats), weights, {"lstm_share": share})
 
 
 def batches(names: Encoded, settings: Settings) -> tuple[np.ndarray, np.ndarray]:

@@ -1,40 +1,47 @@
 """Training the window model."""
 
 import numpy as np
-import polars as pl
 
-from charlm.names.alphabet import Encoded
+from charlm.errors import InputError
+from charlm.names.architectures import WINDOW
 from charlm.names.models.framework import keras, tf
 from charlm.names.models.predictor import nats_per_char, step_probabilities
-from charlm.names.models.window import WindowModel
-from charlm.names.train.epochs import Checkpoint
+from charlm.names.models.window import WindowModel, build_network, count_openings
+from charlm.names.options import TrainOptions
+from charlm.names.train.epochs import Checkpoint, Material
 
 BATCH = 64
 MOST_EPOCHS = 180
 MOST_ROWS = 30_000_000
 """Of all epochs together, so that a long list gets fewer of them."""
+WIDEST_ALPHABET = 500
 
 
-class WindowSession:
-    def __init__(
-        self,
-        network: keras.Model,
-        openings: np.ndarray,
-        rows: pl.DataFrame,
-        validation: Encoded,
-        seed: int,
-    ) -> None:
-        """Neither the sequence `rows` nor the `openings` include the validation names."""
-        self.network, self.validation = network, validation
-        self.predictor = WindowModel(network, openings)
-        ids = rows["ids"].list.to_array(len(openings))
+class Training:
+    def __init__(self, material: Material, options: TrainOptions) -> None:
+        if (characters := len(material.alphabet.characters)) > WIDEST_ALPHABET:
+            raise InputError(
+                f"The list has {characters:,} different characters, and the window model's limit "
+                f"is {WIDEST_ALPHABET}. Use --architecture lstm."
+            )
+        symbols, window, seed = material.alphabet.symbols, options.window, options.seed % 2**30
+
+        def openings(counts: np.ndarray) -> np.ndarray:
+            repeated = material.names.take(np.repeat(np.arange(len(counts)), counts))
+            return count_openings(repeated, symbols, window)
+
+        self.network = build_network(symbols, window, material.longest, seed)
+        self.validation, self.openings = material.validation, openings(material.counts)
+        self.predictor = WindowModel(self.network, openings(material.counts * ~material.held))
+        rows = material.sequences.filter(split="train")
+        ids = rows["ids"].list.to_array(window)
         self.columns = [c.to_numpy().astype(np.int32) for c in (ids, rows["length"], rows["next"])]
         self.batches = -(-rows.height // BATCH)
         self.most_epochs = int(np.clip(MOST_ROWS // rows.height, 3, MOST_EPOCHS))
         self.patience = max(3, min(30, 4000 // self.batches))
         self.rng = np.random.default_rng(seed)
         self.optimizer = keras.optimizers.Adam()
-        self.optimizer.build(network.trainable_variables)
+        self.optimizer.build(self.network.trainable_variables)
         self.learn = tf.function(self._pass, jit_compile=True, autograph=False)
 
     def run_epoch(self) -> float:
@@ -55,4 +62,5 @@ class WindowSession:
 
     def checkpoint(self) -> Checkpoint:
         nats = nats_per_char(step_probabilities(self.predictor, self.validation))
-        return Checkpoint(self.predictor, nats, self.network.get_weights())
+        weights = WINDOW.named(self.network.get_weights()) | {"openings": self.openings}
+        return Checkpoint(self.predictor, nats, weights)

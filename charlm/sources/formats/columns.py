@@ -1,6 +1,6 @@
 """Choosing a table's text column and carried columns, and making documents of them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -16,17 +16,14 @@ HEADER_ROWS = 100
 Row = Sequence[str | None]
 
 _IF_PRESENT = " (if present)"
-_RESERVED = frozenset(
-    {"doc", "source", "row", "text", "tokens", "oov", "log10_prob", "perplexity", "bucket"}
-    | {"log10_score", "pseudo_perplexity"}
-)
+_OWN = ("source", "row", "text")
 
 
-def carried_name(column: str) -> str:
+def carried_name(column: str, reserved: Collection[str]) -> str:
     """What `--meta COLUMN` is called in the rows: `meta_…` if charlm uses the name itself."""
-    if fold(column) == "id":
+    if header_key(column) == "id":
         return "id"
-    return f"meta_{column.strip()}" if fold(column) in _RESERVED else column.strip()
+    return f"meta_{column.strip()}" if header_key(column) in (*_OWN, *reserved) else column.strip()
 
 
 def where_present(column: str) -> str:
@@ -42,14 +39,16 @@ def optional(meta: list[str]) -> list[str]:
     return ["id", *(c.removesuffix(_IF_PRESENT) for c in meta if c.endswith(_IF_PRESENT))]
 
 
-def fold(name: str | None) -> str:
+def header_key(name: str | None) -> str:
     return " ".join((name or "").split()).casefold()
 
 
 def find_header(rows: Sequence[Row], column: str) -> int | None:
     """The position of the first row that holds the column's name."""
-    wanted = fold(column)
-    return next((at for at, row in enumerate(rows[:HEADER_ROWS]) if wanted in map(fold, row)), None)
+    wanted = header_key(column)
+    return next(
+        (at for at, row in enumerate(rows[:HEADER_ROWS]) if wanted in map(header_key, row)), None
+    )
 
 
 def filled_columns(rows: Sequence[Row]) -> set[int]:
@@ -57,7 +56,7 @@ def filled_columns(rows: Sequence[Row]) -> set[int]:
 
 
 @dataclass(frozen=True)
-class Layout:
+class Grid:
     """Where things are in a grid of cells."""
 
     chosen: dict[str, int]
@@ -68,18 +67,18 @@ class Layout:
     title_rows: int = 0
 
 
-def locate(rows: Sequence[Row], name: str, request: Request) -> Layout:
-    """The layout of a table, from its first rows."""
+def locate(rows: Sequence[Row], name: str, request: Request) -> Grid:
+    """The grid of a table, from its first rows."""
     options = request.options
     at = find_header(rows, request.column)
     if at is not None:
         if len(rows[at]) > limits.COLUMNS:
             raise UnreadableError(f"{name} has more than the limit of {limits.COLUMNS:,} columns.")
         titles = sum(bool(filled_columns([row])) for row in rows[:at])
-        return Layout(choose(rows[at], name, request), len(rows[at]), at + 1, titles)
+        return Grid(choose(rows[at], name, request), len(rows[at]), at + 1, titles)
     filled = filled_columns(rows)
     if len(filled) <= 1 and not options.column and not required(options.meta):
-        return Layout({"text": min(filled, default=0)}, max(map(len, rows)))
+        return Grid({"text": min(filled, default=0)}, max(map(len, rows)))
     likely_header = max(rows, key=lambda row: len(filled_columns([row])))
     missing = (
         required(options.meta)[0] if len(filled) <= 1 and not options.column else request.column
@@ -91,15 +90,16 @@ def choose(header: Row, name: str, request: Request) -> dict[str, int]:
     """The position of `text` and of each carried column, by its name in the result."""
     only_column = len(header) == 1 and not request.options.column
     chosen = {"text": 0 if only_column else _position(request.column, header, name)}
-    present = [c for c in optional(request.options.meta) if c in map(fold, header)]
+    present = [c for c in optional(request.options.meta) if c in map(header_key, header)]
     for column in [*([] if only_column else present), *required(request.options.meta)]:
-        if fold(carried_name(column)) not in map(fold, chosen):
-            chosen[carried_name(column)] = _position(column, header, name)
+        carried = carried_name(column, request.reserved)
+        if header_key(carried) not in map(header_key, chosen):
+            chosen[carried] = _position(column, header, name)
     return chosen
 
 
 def _position(column: str, header: Row, name: str) -> int:
-    alike = [at for at, cell in enumerate(header) if fold(cell) == fold(column)]
+    alike = [at for at, cell in enumerate(header) if header_key(cell) == header_key(column)]
     found = [at for at in alike if header[at] == column] or alike
     if not found:
         raise _no_column(column, header, name)
@@ -117,11 +117,9 @@ def _no_column(column: str, header: Row, name: str) -> UnreadableError:
     )
 
 
-def from_cells(name: str, rows: pl.Series, cells: pl.DataFrame, layout: Layout) -> Batch:
+def from_cells(name: str, rows: pl.Series, cells: pl.DataFrame, grid: Grid) -> Batch:
     """Documents from a grid of typed-in text, where padding and empty rows mean nothing."""
-    picked = cells.select(
-        _trimmed(pl.nth(at)).alias(column) for column, at in layout.chosen.items()
-    )
+    picked = cells.select(_trimmed(pl.nth(at)).alias(column) for column, at in grid.chosen.items())
     if not picked["text"].has_nulls():
         return from_columns(name, rows, picked)
     filled = cells.select(pl.any_horizontal(_trimmed(pl.all()).is_not_null())).to_series()

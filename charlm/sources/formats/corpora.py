@@ -14,6 +14,7 @@ from charlm.sources.formats.columns import required
 from charlm.sources.formats.paragraphs import paragraphs
 from charlm.sources.formats.wrap_detection import Wrapping
 from charlm.sources.limits import UnreadableError
+from charlm.sources.locate.addresses import BUILTIN_CORPORA
 from charlm.sources.options import Request
 
 # Files are untagged several at once, with a line between them that Brown does not hold.
@@ -25,7 +26,7 @@ def read_python_docs(stream: BinaryIO, name: str, request: Request) -> Iterator[
     """One document for each help topic."""
     from pydoc_data.topics import topics
 
-    _check_meta(name, request, [])
+    _check_meta(name, request, BUILTIN_CORPORA["python-docs"])
     unwrap = request.options.unwrap != "no"
     texts = [
         "\n".join(
@@ -40,7 +41,7 @@ def read_python_docs(stream: BinaryIO, name: str, request: Request) -> Iterator[
 
 def read_brown(stream: BinaryIO, name: str, request: Request) -> Iterator[Batch]:
     """One document for each of the 500 texts, with its genre."""
-    _check_meta(name, request, ["genre"])
+    _check_meta(name, request, BUILTIN_CORPORA["brown"])
     with zipfile.ZipFile(stream) as archive, ThreadPoolExecutor(2) as pool:
         listed = sorted(
             line.split() for line in archive.read("brown/cats.txt").decode().splitlines()

@@ -15,7 +15,7 @@ import numpy as np
 import polars as pl
 
 from charlm.sources.batch import Batch, counts, no_documents
-from charlm.sources.formats.columns import Layout, from_cells, from_columns
+from charlm.sources.formats.columns import Grid, from_cells, from_columns
 from charlm.sources.formats.dialect import Dialect, inspect
 from charlm.sources.formats.rewind import Lines
 from charlm.sources.limits import UnreadableError
@@ -38,10 +38,10 @@ def read_csv(
     )
     if not sample.strip():
         return
-    dialect, layout, lines_above = inspect(sample, usual_separator, name, request)
-    if layout.title_rows:
-        yield no_documents(title_rows=layout.title_rows)
-    table = _Table(name, dialect, layout, request, next_row=layout.rows_above + 1)
+    dialect, grid, lines_above = inspect(sample, usual_separator, name, request)
+    if grid.title_rows:
+        yield no_documents(title_rows=grid.title_rows)
+    table = _Table(name, dialect, grid, request, next_row=grid.rows_above + 1)
     yield from table.read(_after_line(blocks, lines_above))
 
 
@@ -57,7 +57,7 @@ def _after_line(blocks: Iterator[Block], line: int) -> Iterator[Block]:
 class _Table:
     name: str
     dialect: Dialect
-    layout: Layout
+    grid: Grid
     request: Request
     next_row: int
 
@@ -73,7 +73,7 @@ class _Table:
                 break
             rows = pl.Series(np.arange(self.next_row, self.next_row + len(cells)))
             self.next_row += len(cells)
-            yield from_cells(self.name, rows, cells, self.layout)
+            yield from_cells(self.name, rows, cells, self.grid)
         if rest.data:
             yield from self._one_by_one(Lines(chain([rest], blocks), rest.line, self.name))
 
@@ -85,7 +85,7 @@ class _Table:
         if has_quotes and not dialect.is_well_quoted(block.series):
             return None
         # A header of our own fixes the width, and keeps text from being taken for a zlib stream.
-        header = dialect.separator.join(map(str, range(self.layout.width))) + "\n"
+        header = dialect.separator.join(map(str, range(self.grid.width))) + "\n"
         try:
             return pl.read_csv(
                 header.encode() + block.data,
@@ -130,7 +130,7 @@ class _Table:
             yield cells if self._is_sound(cells, lines) else None
 
     def _is_sound(self, cells: list[str], lines: Lines) -> bool:
-        width = self.layout.width
+        width = self.grid.width
         if len(cells) > width and any(map(str.strip, cells[width:])):
             self._fault(lines, f"{len(cells)} cells in a table of {width} columns")
             return False
@@ -147,7 +147,7 @@ class _Table:
     def _batch(self, found: dict[int, list[str]], bad: int) -> Batch:
         columns = [
             pl.Series(column, [_cell(cells, at) for cells in found.values()], pl.String)
-            for column, at in self.layout.chosen.items()
+            for column, at in self.grid.chosen.items()
         ]
         rows = pl.Series("row", list(found), pl.Int64)
         batch = from_columns(self.name, rows, pl.DataFrame(columns))

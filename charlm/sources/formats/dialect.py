@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from charlm.sources import limits
-from charlm.sources.formats.columns import HEADER_ROWS, Layout, find_header, locate
+from charlm.sources.formats.columns import HEADER_ROWS, Grid, find_header, locate
 from charlm.sources.limits import UnreadableError
 from charlm.sources.options import Request
 from charlm.sources.unpack.blocks import SAMPLE_BYTES
@@ -58,8 +58,8 @@ class Head:
     """The line in which each row ends."""
 
 
-def inspect(sample: str, usual: str, name: str, request: Request) -> tuple[Dialect, Layout, int]:
-    """The dialect and layout, and the number of lines above the data."""
+def inspect(sample: str, usual: str, name: str, request: Request) -> tuple[Dialect, Grid, int]:
+    """The dialect and grid, and the number of lines above the data."""
     if sample.startswith("```"):
         raise UnreadableError(
             f"{name} is fenced as Markdown. Delete the lines that start with ```."
@@ -72,8 +72,8 @@ def inspect(sample: str, usual: str, name: str, request: Request) -> tuple[Diale
     heads = [_head(sample, mark) for mark in separators]
     single = _head(sample, NO_SEPARATOR)
     head = _with_header([single, *heads], request.column) or _most_tabular(heads) or single
-    layout = locate(head.rows, name, request)
-    return head.dialect, layout, [0, *head.end_lines][layout.rows_above] + declared
+    grid = locate(head.rows, name, request)
+    return head.dialect, grid, [0, *head.end_lines][grid.rows_above] + declared
 
 
 def _head(sample: str, separator: str) -> Head:

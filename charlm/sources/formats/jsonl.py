@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from charlm.sources.batch import Batch, counts
-from charlm.sources.formats.columns import choose, fold, from_columns, optional, required
+from charlm.sources.formats.columns import choose, from_columns, header_key, optional, required
 from charlm.sources.limits import UnreadableError
 from charlm.sources.options import Request
 from charlm.sources.unpack.blocks import SMALL_BYTES, Block, read_blocks, with_sample
@@ -56,7 +56,7 @@ def read_jsonl(stream: BinaryIO, name: str, request: Request) -> Iterator[Batch]
 
 def _keys(sample: str, name: str, request: Request) -> list[str]:
     """The keys of the first objects, as far as is needed to see the wanted ones."""
-    wanted = {fold(column) for column in (request.column, *required(request.options.meta))}
+    wanted = {header_key(column) for column in (request.column, *required(request.options.meta))}
     keys: dict[str, Any] = {}
     first_fault = None
     for number, line in enumerate(sample.split("\n"), 1):
@@ -64,7 +64,7 @@ def _keys(sample: str, name: str, request: Request) -> list[str]:
             keys |= _parse(line) if line.strip() else {}
         except ValueError as error:
             first_fault = first_fault or _broken(name, number, error)
-        if wanted <= set(map(fold, keys)):
+        if wanted <= set(map(header_key, keys)):
             return list(keys)
     if first_fault and not (keys and request.options.skip_bad):
         raise first_fault

@@ -11,7 +11,7 @@ import polars as pl
 
 from charlm.sources import limits
 from charlm.sources.batch import Batch, no_documents
-from charlm.sources.formats.columns import HEADER_ROWS, find_header, fold, from_cells, locate
+from charlm.sources.formats.columns import HEADER_ROWS, find_header, from_cells, header_key, locate
 from charlm.sources.limits import MIB, UnreadableError
 from charlm.sources.options import Request
 from charlm.sources.unpack.streams import damage_reported
@@ -30,21 +30,23 @@ def read_workbook(stream: BinaryIO, name: str, request: Request) -> Iterator[Bat
         title, cells = _sheet(fastexcel.read_excel(stream.read()), name, request)
     if cells.is_empty():
         return
-    layout = locate(cells.head(HEADER_ROWS).rows(), f"{name}, sheet {title!r},", request)
-    if layout.title_rows:
-        yield no_documents(title_rows=layout.title_rows)
+    grid = locate(cells.head(HEADER_ROWS).rows(), f"{name}, sheet {title!r},", request)
+    if grid.title_rows:
+        yield no_documents(title_rows=grid.title_rows)
     # A date without a time reads as it does in a CSV file.
     cells = cells.select(pl.all().str.replace(_MIDNIGHT, "${1}"))
     step = max(1, int(len(cells) * request.batch_bytes / (cells.estimated_size() + 1)))
-    for start in range(layout.rows_above, len(cells), step):
+    for start in range(grid.rows_above, len(cells), step):
         part = cells.slice(start, step)
-        yield from_cells(name, pl.Series(np.arange(len(part)) + start + 1), part, layout)
+        yield from_cells(name, pl.Series(np.arange(len(part)) + start + 1), part, grid)
 
 
 def _sheet(book: fastexcel.ExcelReader, name: str, request: Request) -> tuple[str, pl.DataFrame]:
     wanted = request.options.sheet
     listed = ", ".join(map(repr, book.sheet_names))
-    titles = [title for title in book.sheet_names if not wanted or fold(title) == fold(wanted)]
+    titles = [
+        title for title in book.sheet_names if not wanted or header_key(title) == header_key(wanted)
+    ]
     loaded = (book.load_sheet(t, header_row=None, skip_rows=0, dtypes="string") for t in titles)
     sheets = ((s.name, s.to_polars()) for s in loaded if wanted or s.visible == "visible")
     first = next(sheets, None)

@@ -1,12 +1,11 @@
 """Kinds of address, and how to name one without its secrets."""
 
 import hashlib
-import os
 import re
-from pathlib import Path
 from urllib.parse import quote, unquote
 
-BUILTIN_CORPORA = ("python-docs", "brown")
+BUILTIN_CORPORA = {"python-docs": [], "brown": ["genre"]}
+"""With the columns that each always carries."""
 
 _SCHEME = re.compile(r"\s*([A-Za-z][A-Za-z0-9+.-]+)://")
 # The first branch is for a password typed with a bare /, ? or # in it.
@@ -31,13 +30,6 @@ _WILDCARD = re.compile(r"[*?]|\[.+\]")
 def scheme(address: str) -> str | None:
     match = _SCHEME.match(address)
     return match[1].lower() if match else None
-
-
-def is_relative(address: str) -> bool:
-    """Whether the address depends on the working folder."""
-    if address in BUILTIN_CORPORA or scheme(address):
-        return False
-    return not Path(os.path.expanduser(address)).is_absolute()  # noqa: PTH111
 
 
 def redact(address: str) -> str:

@@ -1,8 +1,8 @@
 """Several sources as one, to be read in the order given."""
 
-from collections import Counter
 from dataclasses import replace
 
+from charlm.sources.batch import total_dropped
 from charlm.sources.source import Source
 
 
@@ -24,6 +24,6 @@ def combined(parts: list[Source]) -> Source:
         name="-".join(dict.fromkeys(part.name for part in parts)),
         address="+".join(part.address for part in parts),
         files=tuple(file for part in parts for file in part.files),
-        dropped=dict(sum((Counter(part.dropped) for part in parts), Counter())),
+        dropped=total_dropped(part.dropped for part in parts),
         parts=tuple(parts),
     )

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
-from charlm.errors import InputError
+from charlm.errors import InputError, MissingError
 from charlm.sources.filenames import printable, stem
 from charlm.sources.limits import MIB, UnreadableError
 from charlm.sources.locate.addresses import BUILTIN_CORPORA, has_wildcard
@@ -32,7 +32,7 @@ def resolve_local(address: str, out: Path | None) -> Source:
     if has_wildcard(address):
         root, pattern = split_glob(path.as_posix(), _exists)
         return _gather(path, Path(root), pattern, out)
-    raise InputError(
+    raise MissingError(
         f"{address}: no such file or folder. Give a path, a glob, an http(s):// or s3:// "
         f"address, or a built-in source such as {' or '.join(BUILTIN_CORPORA)}."
     )

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from charlm.errors import InputError
+from charlm.errors import InputError, MissingError
 from charlm.sources.locate.addresses import BUILTIN_CORPORA, redact, scheme
 from charlm.sources.locate.catalogue import resolve_builtin
 from charlm.sources.locate.local import resolve_local
@@ -16,7 +16,7 @@ def resolve(address: str, *, sha256: str | None = None, out: Path | None = None)
     if not source.files:
         skipped = source.dropped.get("skipped_files")
         note = f" ({skipped} skipped: empty, hidden or under --out)" if skipped else ""
-        raise InputError(f"{redact(address)}: no files to read{note}. Check the address.")
+        raise MissingError(f"{redact(address)}: no files to read{note}. Check the address.")
     if not source.files[0].size:
         raise InputError(f"{redact(address)} is empty. Give a file that holds text.")
     if sha256:

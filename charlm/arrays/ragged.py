@@ -1,0 +1,21 @@
+"""Ragged arrays: many spans of different lengths, end to end in one array."""
+
+import numpy as np
+import pyarrow as pa
+
+
+def offsets_of(lengths: np.ndarray, dtype: type = np.int64) -> np.ndarray:
+    """[spans + 1] Where each span starts, and where the last one ends: a running total."""
+    offsets: np.ndarray = np.zeros(len(lengths) + 1, dtype)
+    offsets[1:] = lengths
+    return np.cumsum(offsets, out=offsets, dtype=dtype)
+
+
+def counting_from(starts: np.ndarray | int, lengths: np.ndarray) -> np.ndarray:
+    """For each span: its start, its start + 1, and so on. From 0, an item's place in its span."""
+    offsets = offsets_of(lengths)
+    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
+
+
+def as_lists(items: pa.Array | np.ndarray, lengths: np.ndarray) -> pa.Array:
+    return pa.LargeListArray.from_arrays(offsets_of(lengths), items)
