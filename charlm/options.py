@@ -4,6 +4,7 @@ A group is declared once, beside the code that it steers. A flow's options inher
 groups, and become its command line and its deployment's parameters.
 """
 
+import secrets
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
@@ -20,6 +21,10 @@ def flag(name: str) -> str:
 
 def option(default: Any, description: str, **bounds: Any) -> Any:
     return Field(default, description=description, **bounds)
+
+
+def seed_or_fresh(seed: int | None) -> int:
+    return secrets.randbits(32) if seed is None else seed
 
 
 def _as_addresses(given: Any) -> Any:
@@ -69,9 +74,8 @@ class Options(BaseModel):
         shared = cls.model_fields.keys() & type(options).model_fields.keys()
         return cls.parse(**{name: getattr(options, name) for name in shared})
 
-    def default_source(self) -> tuple[str, str] | None:
-        """If no source was given and one stands in: the option, and the address that does."""
-        return None
+    def replace(self, **values: Any) -> Self:
+        return self.model_copy(update=values)
 
     def changed(self, *names: str) -> list[str]:
         """The flags of those of the named options that differ from their defaults."""

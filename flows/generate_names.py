@@ -1,6 +1,5 @@
 """A name model, or a list to train one on -> new `names`."""
 
-import secrets
 from typing import Self
 
 import polars as pl
@@ -9,7 +8,7 @@ from pydantic import model_validator
 from charlm.errors import InputError
 from charlm.flows import train_names
 from charlm.frame import define
-from charlm.jobs.export import ExportPath, export
+from charlm.jobs.export import ExportPath
 from charlm.jobs.job import Job
 from charlm.jobs.options import JobOptions
 from charlm.jobs.recipe import Recipe
@@ -17,7 +16,7 @@ from charlm.names.generate.ledger import open_ledger
 from charlm.names.lists.reading import read_list, resolve_list
 from charlm.names.options import MODEL_HELP, DrawOptions, EpochOptions, RowOptions, SequenceOptions
 from charlm.names.write import write_names
-from charlm.options import flag, option
+from charlm.options import flag, option, seed_or_fresh
 from charlm.sources import Source
 from charlm.store.draft import Draft, Outcome
 from charlm.store.run import Run
@@ -26,17 +25,7 @@ from charlm.store.run import Run
 class Options(DrawOptions, SequenceOptions, EpochOptions, JobOptions):
     """Generating"""
 
-    main = (
-        "names",
-        "model",
-        "count",
-        "starts_with",
-        "ends_with",
-        "temperature",
-        "seed",
-        "export",
-        "out",
-    )
+    main = ("names", "model", "count", "starts_with", "temperature", "seed", "export", "out")
 
     model: str | None = option(None, MODEL_HELP)
     exclude: list[str] = option([], "A list of names to leave out")
@@ -49,9 +38,6 @@ class Options(DrawOptions, SequenceOptions, EpochOptions, JobOptions):
             raise ValueError(f"--model is trained already. Drop it, or {flag(min(for_training))}.")
         return self
 
-    def default_source(self) -> tuple[str, str] | None:
-        return None if self.model else super().default_source()
-
 
 def build(job: Job, options: Options) -> Run:
     lists = {
@@ -62,8 +48,7 @@ def build(job: Job, options: Options) -> Run:
     reading = RowOptions.within(options) if options.model else RowOptions.parse()
     excluded = [_names_in(source, reading) for source in lists.values()]
     model = _model(job, options)
-    seed = secrets.randbits(32) if options.seed is None else options.seed
-    drawing = DrawOptions.within(options).model_copy(update={"seed": seed})
+    drawing = DrawOptions.within(options).replace(seed=seed_or_fresh(options.seed))
     reusable = options.seed is not None and not options.never_repeat
     recipe = Recipe.of("names", drawing, named_by=1, reusable=reusable, model=model, **lists)
     if lists:
@@ -79,16 +64,14 @@ def build(job: Job, options: Options) -> Run:
             return outcome
 
         run = job.produce(recipe, write)
-    if options.export:
-        job.step("export", lambda: export(run.read("names"), "name", str(options.export)))
-    return run
+    return job.exported(run, "name")
 
 
 def _model(job: Job, options: Options) -> Run:
     if options.model:
         return job.open("name_model", options.model)
     # The seed is that of the draws: a new one must not train a new model.
-    training = train_names.Options.within(options.model_copy(update={"seed": 0}))
+    training = train_names.Options.within(options.replace(seed=0))
     return train_names.build(job.upstream(), training)
 
 

@@ -49,7 +49,7 @@ def forecast(job: Job, options: Options) -> int:
 
 def _corpora(options: Options) -> dict[str, CorpusOptions]:
     corpus = carrying(options, options.by)
-    other = corpus.model_copy(update={"corpus": options.reference, "sha256": None, "meta": []})
+    other = corpus.replace(corpus=options.reference, sha256=None, meta=[])
     return {"tokens": corpus} | ({"reference": other} if options.reference else {})
 
 

@@ -7,7 +7,7 @@ from charlm.jobs.job import Job
 from charlm.jobs.options import JobOptions
 from charlm.jobs.recipe import Recipe
 from charlm.names.lists.reading import resolve_list
-from charlm.names.options import SequenceOptions
+from charlm.names.options import DEFAULT_LIST, SequenceOptions
 from charlm.names.write import write_sequences
 from charlm.store.run import Run
 
@@ -17,7 +17,8 @@ class Options(SequenceOptions, JobOptions):
 
 
 def build(job: Job, options: SequenceOptions) -> Run:
-    source = job.fetch(options.lists, options.sha256, resolve_list)
+    lists = options.names or job.assumed("--names", DEFAULT_LIST)
+    source = job.fetch(lists, options.sha256, resolve_list)
     recipe = Recipe.of("name_sequences", SequenceOptions.within(options), names=source)
     return job.produce(recipe, partial(write_sequences, source, options))
 

@@ -46,9 +46,6 @@ class Options(ModelOptions, ImportOptions, CorpusOptions, JobOptions):
             raise ValueError("--segment none needs --smoothing stupid-backoff.")
         return self
 
-    def default_source(self) -> tuple[str, str] | None:
-        return None if self.from_arpa else super().default_source()
-
 
 def build(job: Job, options: Options) -> Run:
     if options.from_arpa:

@@ -33,9 +33,8 @@ class Options(ScoreOptions, JobOptions):
 
 def build(job: Job, options: Options) -> Run:
     model, source, reading = _inputs(job, options)
-    recipe = Recipe.of(
-        "scores", ScoreOptions.within(options), named_by=2, corpus=source, model=model
-    )
+    scoring = ScoreOptions.within(options)
+    recipe = Recipe.of("scores", scoring, named_by=2, corpus=source, model=model)
     stored = StoredModel.of(model)
     write = partial(write_scores, stored, source, reading, options.with_text, job.workers)
     return job.produce(recipe, write)

@@ -7,7 +7,7 @@ from charlm.jobs.recipe import Recipe
 from charlm.sources import Source
 from charlm.store.draft import Draft, Outcome
 from charlm.store.run import Run
-from charlm.tokens.options import CorpusOptions
+from charlm.tokens.options import DEFAULT_CORPUS, CorpusOptions
 from charlm.tokens.size import CorpusSize
 from charlm.tokens.stored import Tokens
 from charlm.tokens.write import write_tokens
@@ -43,7 +43,7 @@ def forecast(job: Job, options: CorpusOptions) -> int:
 
 
 def _planned(job: Job, options: CorpusOptions) -> tuple[Source, Recipe]:
-    source = job.fetch(options.corpora, options.sha256)
+    source = job.fetch(options.corpus or job.assumed("--corpus", DEFAULT_CORPUS), options.sha256)
     recipe = Recipe.of("tokens", CorpusOptions.within(options), corpus=source)
     return source, recipe.following(tokenizer=vars(options.as_tokenizer()))
 

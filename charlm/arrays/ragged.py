@@ -19,3 +19,15 @@ def counting_from(starts: np.ndarray | int, lengths: np.ndarray) -> np.ndarray:
 
 def as_lists(items: pa.Array | np.ndarray, lengths: np.ndarray) -> pa.Array:
     return pa.LargeListArray.from_arrays(offsets_of(lengths), items)
+
+
+def cut_strings(data: bytes | np.ndarray, offsets: np.ndarray) -> pa.Array:
+    """They share the bytes, so that even a huge one is not copied."""
+    return pa.LargeStringArray.from_buffers(len(offsets) - 1, *map(pa.py_buffer, (offsets, data)))
+
+
+def bytes_of(strings: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """The reverse of `cut_strings`."""
+    _, offset_buffer, data = strings.buffers()
+    offsets = np.frombuffer(offset_buffer, np.int64, len(strings) + 1)
+    return np.frombuffer(data, np.uint8, offsets[-1]), offsets

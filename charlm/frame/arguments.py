@@ -60,9 +60,7 @@ def parser_for(name: str, purpose: str, options: type[Options]) -> ArgumentParse
         sections[titles[field]].add_argument(flag(field), **argument)
     general = sections[titles["force"]]
     general.add_argument("--json", action="store_true", help="Print only the manifest on stdout")
-    general.add_argument(
-        "--prefect", action="store_true", help="Run through Prefect, server or not"
-    )
+    general.add_argument("--prefect", action="store_true", help="Use Prefect, server or not")
     general.add_argument("-h", "--help", action="help", help="Show this help")
     return parser
 
@@ -73,10 +71,8 @@ def _argument(field: str, declared: FieldInfo) -> dict[str, Any]:
     if bool in kinds:
         return {"action": "store_true", "help": text}
     choices = [str(c) for kind in kinds if get_origin(kind) is Literal for c in get_args(kind)]
-    word = (
-        "N" if int in kinds else "X" if float in kinds else _PLACEHOLDERS.get(field, field.upper())
-    )
-    argument = {"metavar": "|".join(choices) or word}
+    number = "N" if int in kinds else "X" if float in kinds else ""
+    argument = {"metavar": "|".join(choices) or number or _PLACEHOLDERS.get(field, field.upper())}
     if any(get_origin(kind) is list for kind in kinds):
         if int in kinds:
             return argument | {"action": "extend", "nargs": "+", "help": text}

@@ -88,9 +88,8 @@ def _knock(scheduler: str) -> None:
             "Dask's settings name no certificates. Set DASK_DISTRIBUTED__COMM__TLS__CA_FILE, "
             "…__CLIENT__CERT and …__CLIENT__KEY."
         )
-    socket.create_connection(
-        (address.hostname, address.port or USUAL_PORT), CONNECT_SECONDS
-    ).close()
+    endpoint = address.hostname, address.port or USUAL_PORT
+    socket.create_connection(endpoint, CONNECT_SECONDS).close()
 
 
 # What follows runs on the workers.

@@ -14,7 +14,7 @@ from charlm.frame.arguments import parser_for
 from charlm.frame.definition import Definition, Result
 from charlm.frame.profiles import names_a_server
 from charlm.frame.summary import plain, summary
-from charlm.frame.terminal import show_progress
+from charlm.frame.terminal import progress_on_stderr
 from charlm.jobs.options import JobOptions
 from charlm.runtime import interrupts
 
@@ -58,9 +58,9 @@ def _run(definition: Definition[Any], options: JobOptions, orchestrated: bool) -
 
         if result := run_orchestrated(definition, options):
             return result
-    show_progress()
     _spare_pandas()
-    return definition.run(options)
+    with progress_on_stderr():
+        return definition.run(options)
 
 
 class _WithoutPandas(MetaPathFinder):

@@ -9,11 +9,9 @@ from typing import Generic, TypeVar
 
 from charlm.frame.catalogue import FLOWS
 from charlm.jobs.job import Job, Step
-from charlm.jobs.naming import refuse_default_source
 from charlm.jobs.options import JobOptions
 from charlm.runtime.memory import BudgetError
 from charlm.runtime.workers import Cluster
-from charlm.store.dataset import Dataset
 from charlm.store.run import Run
 
 FlowOptions = TypeVar("FlowOptions", bound=JobOptions)
@@ -28,6 +26,11 @@ class Result:
     reused: bool
     notes: list[str]
 
+    @property
+    def headline(self) -> str:
+        state, manifest = "Up to date:" if self.reused else "Published", self.run.manifest
+        return f"{state} {manifest.kind}/{manifest.dataset}, run {manifest.run}"
+
 
 @dataclass(frozen=True)
 class Definition(Generic[FlowOptions]):
@@ -41,10 +44,8 @@ class Definition(Generic[FlowOptions]):
         return FLOWS[self.name].purpose
 
     def run(self, options: FlowOptions, step: Step = lambda name, work: work()) -> Result:
-        with _cluster(options.scheduler) as cluster, Job.start(options, step, cluster) as job:
-            if options.dataset and (default := options.default_source()):
-                dataset = Dataset(job.root / FLOWS[self.name].kind / options.dataset)
-                refuse_default_source(dataset, *default)
+        kind = FLOWS[self.name].kind
+        with _cluster(options.scheduler) as cluster, Job.start(kind, options, step, cluster) as job:
             try:
                 run = self.build(job, options)
             except BudgetError as refusal:

@@ -1,12 +1,12 @@
 """A flow under Prefect: flat parameters, and a task for each step."""
 
-import inspect
 import json
 import logging
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from fnmatch import fnmatch
+from inspect import Parameter, Signature
 from pathlib import Path
 from typing import Annotated, Any, get_args, get_origin
 
@@ -30,20 +30,17 @@ SERVER_START_SECONDS = 600
 
 def prefect_flow(definition: Definition[Any]) -> prefect.Flow[..., Any]:
     """A flow that takes the options as keywords. It returns its run's manifest and `path`."""
-
     fields = definition.options.model_fields
 
     def run(**parameters: Any) -> dict[str, Any]:
-        given = {
-            n: _as_typed(v, fields[n]) for n, v in parameters.items() if _is_given(v, fields[n])
-        }
-        options = definition.options.parse(**given)
+        given = {name: v for name, v in parameters.items() if _is_given(v, fields[name])}
+        options = definition.options.parse(**{n: _as_typed(v, fields[n]) for n, v in given.items()})
         with _minding_the_folder(options):
             published = _run(definition, options).run
         return json.loads(published.manifest.to_json()) | {"path": str(published.path)}
 
     parameters = [_parameter(*field) for field in fields.items()]
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     run.__name__ = run.__qualname__ = definition.name
     main_first = dict.fromkeys([*definition.options.main, *fields])
@@ -94,17 +91,16 @@ def _without_tracebacks() -> None:
 
 
 def _flow(definition: Definition[Any], function: Callable[..., Any]) -> prefect.Flow[..., Any]:
-    name = definition.name.replace("_", "-")
     return prefect.Flow(
         function,
-        name=name,
+        name=definition.name.replace("_", "-"),
         description=definition.purpose,
         validate_parameters=False,
         persist_result=False,
     )
 
 
-def _parameter(name: str, declared: FieldInfo) -> inspect.Parameter:
+def _parameter(name: str, declared: FieldInfo) -> Parameter:
     """`--param` parses JSON, so 2024 must pass for text, and one value for a list of them."""
     kind: Any = declared.annotation
     kinds = (kind, *get_args(kind))
@@ -116,10 +112,8 @@ def _parameter(name: str, declared: FieldInfo) -> inspect.Parameter:
     else:
         bounds = [rule for rule in declared.metadata if get_origin(declared.annotation) is not list]
         annotation = Annotated[kind, *bounds, Field(description=declared.description)]
-    default = inspect.Parameter.empty if declared.is_required() else declared.default
-    return inspect.Parameter(
-        name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation
-    )
+    default = Parameter.empty if declared.is_required() else declared.default
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
 
 
 def _is_given(value: Any, declared: FieldInfo) -> bool:
@@ -144,9 +138,7 @@ def _minding_the_folder(options: JobOptions) -> Iterator[None]:
     if not (runtime.deployment.id and any(fnmatch(name, "tmp*prefect") for name in here.parts)):
         yield
         return
-    advice = (
-        "runs in a temporary folder. Give an absolute path, or set the job variable working_dir."
-    )
+    advice = "runs in a temporary folder. Give an absolute path, or the job variable working_dir."
     export = getattr(options, "export", None)
     for name, path in (("out", output_root(options.out)), ("export", export and location(export))):
         if path and below(path, here) is not None:

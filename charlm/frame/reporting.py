@@ -1,10 +1,9 @@
 """Logs, progress and artifacts for the Prefect server. None of it can fail a job."""
 
 import json
-import logging
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 import prefect
@@ -12,7 +11,7 @@ from prefect import artifacts
 
 from charlm.frame.definition import Result
 from charlm.frame.summary import figures, plain
-from charlm.runtime.progress import Advance, display, log
+from charlm.runtime.progress import Advance, log, watching
 
 PROGRESS_SECONDS = 3
 
@@ -24,36 +23,19 @@ class Reporter:
         self._logger = prefect.get_run_logger()
         self._has_failed = False
 
-    @contextmanager
-    def listening(self) -> Iterator[None]:
-        level, handler = log.level, logging.Handler()
-        handler.emit = lambda record: self._logger.log(record.levelno, plain(record.getMessage()))  # type: ignore[method-assign]
-        log.addHandler(handler)
-        log.setLevel(logging.INFO)
-        log.propagate = False
-        shown = display.set(self._progress)
-        try:
-            yield
-        finally:
-            display.reset(shown)
-            log.propagate = True
-            log.setLevel(level)
-            log.removeHandler(handler)
+    def listening(self) -> AbstractContextManager[None]:
+        return watching(self._progress, lambda level, text: self._logger.log(level, plain(text)))
 
     def report(self, result: Result) -> None:
         manifest = result.run.manifest
-        title = f"{manifest.kind}/{manifest.dataset}, run {manifest.run}"
-        state = "Up to date:" if result.reused else "Published"
-        self._logger.info(f"{state} {title}\n{figures(result.run)}")
+        self._logger.info(f"{result.headline}\n{figures(result.run)}")
         for note in result.notes:
             self._logger.warning(note)
-        key = manifest.kind.replace("_", "-")
         metrics = [{"metric": name, "value": json.dumps(v)} for name, v in manifest.metrics.items()]
-        self._send(artifacts.create_table_artifact, metrics, f"{key}-metrics", f"`{title}`")
-        if manifest.preview:
-            self._send(
-                artifacts.create_table_artifact, manifest.preview, f"{key}-preview", f"`{title}`"
-            )
+        for name, rows in (("metrics", metrics), ("preview", manifest.preview)):
+            key = f"{manifest.kind}-{name}".replace("_", "-")
+            if rows:
+                self._send(artifacts.create_table_artifact, rows, key, f"`{result.run.address}`")
 
     def _send(self, call: Callable[..., Any], *arguments: Any) -> Any:
         if self._has_failed:

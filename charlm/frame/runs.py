@@ -12,7 +12,6 @@ from charlm.store import promotion
 from charlm.store.dataset import NAME, Dataset, datasets
 from charlm.store.finding import pick_run
 from charlm.store.listing import Row, describe_dataset, describe_runs
-from charlm.store.run import Metrics
 from charlm.store.workspace import Workspace
 
 USAGE = "%(prog)s [KIND[/DATASET]]\n       %(prog)s promote KIND/DATASET RUN"
@@ -51,15 +50,10 @@ def _output(arguments: list[str]) -> str:
             parser.error("give KIND/DATASET, or promote KIND/DATASET RUN")
     if given.json:
         return json.dumps(rows, indent=2)
-    problems = [
-        plain(f"{row.get('dataset') or row['run']}: {row['problem']}")
-        for row in rows
-        if row["problem"]
-    ]
-    listed = table(list(map(_shown, rows))) or plain(
-        f"Nothing is published under {root.joinpath(*given.words)}."
-    )
-    return "\n".join([listed, *problems])
+    if not rows:
+        return plain(f"Nothing is published under {root.joinpath(*given.words)}.")
+    problems = (f"{r.get('dataset') or r['run']}: {r['problem']}" for r in rows if r["problem"])
+    return "\n".join([table(list(map(_shown, rows))), *map(plain, problems)])
 
 
 def _dataset(root: Path, address: str) -> Dataset:
@@ -88,23 +82,15 @@ def _shown(row: Row) -> Row:
     else:
         first = {"run": row["run"], "": "current" if row["current"] else ""}
     time = (row["time"] or "")[:19].replace("T", " ")
-    return first | {
-        "time (UTC)": time,
-        "size": _size(row["bytes"]),
-        "metrics": _main(row["metrics"]),
-    }
+    return first | {"time (UTC)": time, "size": _size(row["bytes"]), "metrics": _main(row)}
 
 
 def _size(size: int) -> str:
-    scale, unit = next(
-        (n, u) for n, u in ((1e9, "GB"), (1e6, "MB"), (1e3, "kB")) if size >= n or u == "kB"
-    )
+    scale, unit = (1e9, "GB") if size >= 1e9 else (1e6, "MB") if size >= 1e6 else (1e3, "kB")
     return f"{size / scale:5.1f} {unit}"
 
 
-def _main(metrics: Metrics) -> str:
-    figures = {name: metrics[name] for name in _MAIN_METRICS if metrics.get(name)}
-    totals = {name: sum(v) if isinstance(v, list) else v for name, v in figures.items()}
-    return ", ".join(
-        f"{name} {cell(value)}" for name, value in list(totals.items())[:SHOWN_METRICS]
-    )
+def _main(row: Row) -> str:
+    figures = [(name, value) for name in _MAIN_METRICS if (value := row["metrics"].get(name))]
+    totals = ((name, sum(v) if isinstance(v, list) else v) for name, v in figures[:SHOWN_METRICS])
+    return ", ".join(f"{name} {cell(value)}" for name, value in totals)

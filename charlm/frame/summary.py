@@ -17,23 +17,14 @@ def plain(text: str) -> str:
 
 
 def summary(result: Result) -> str:
-    manifest = result.run.manifest
-    state = "Up to date:" if result.reused else "Published"
-    blocks = [
-        table(manifest.preview),
-        figures(result.run),
-        "\n".join(map(plain, result.notes)),
-        f"{state} {manifest.kind}/{manifest.dataset}, run {manifest.run}\n{_paths(result.run)}",
-    ]
+    run, notes = result.run, "\n".join(map(plain, result.notes))
+    blocks = table(run.manifest.preview), figures(run), notes, f"{result.headline}\n{_paths(run)}"
     return "\n\n".join(block for block in blocks if block)
 
 
 def figures(run: Run) -> str:
-    shown = {
-        name: value
-        for name, value in run.manifest.metrics.items()
-        if value or name in ("new_documents", "oov")
-    }
+    metrics = run.manifest.metrics.items()
+    shown = {name: value for name, value in metrics if value or name in ("new_documents", "oov")}
     width = max(map(len, shown), default=0)
     return "\n".join(f"{name:<{width}}  {cell(value)}" for name, value in shown.items())
 

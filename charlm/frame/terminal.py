@@ -1,28 +1,20 @@
 """Progress on stderr: bars in a terminal, plain lines in a log."""
 
-import logging
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from charlm.frame.summary import plain
-from charlm.runtime.progress import Advance, display, log
+from charlm.runtime.progress import Advance, log, watching
 
 FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 2.0, 60.0
 
 
-class _ToStderr(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        # Looked up each time, because a progress bar stands in for stderr while it shows.
-        print(plain(record.getMessage()), file=sys.stderr)
-
-
-def show_progress() -> None:
-    log.addHandler(_ToStderr())
-    log.setLevel(logging.INFO)
-    log.propagate = False
-    display.set(_bar if sys.stderr.isatty() else _line)
+def progress_on_stderr() -> AbstractContextManager[None]:
+    display = _bar if sys.stderr.isatty() else _line
+    # A progress bar stands in for stderr while it shows, so that is looked up each time.
+    return watching(display, lambda level, text: print(plain(text), file=sys.stderr))
 
 
 @contextmanager

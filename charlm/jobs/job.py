@@ -7,16 +7,17 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from charlm import __version__
 from charlm.errors import GateError, InputError, s3_errors_translated
+from charlm.jobs.export import export
 from charlm.jobs.export_guard import refuse_among, refuse_inside_runs
 from charlm.jobs.gates import Gate
 from charlm.jobs.naming import default_dataset
 from charlm.jobs.options import JobOptions
 from charlm.jobs.recipe import Recipe
-from charlm.runtime.workers import Cluster, Workers
+from charlm.runtime.workers import Cluster, Result, Workers
 from charlm.sources import Source, combined, resolve
 from charlm.storage import below, output_root
 from charlm.store import novelty, promotion, receipts, retention
@@ -26,13 +27,14 @@ from charlm.store.finding import find_run
 from charlm.store.run import FORMAT_VERSION, Manifest, Metrics, Run
 from charlm.store.workspace import Workspace
 
-Result = TypeVar("Result")
 Step = Callable[[str, Callable[[], Any]], Any]
 """Runs a named piece of work that is safe to try again."""
 
 
 @dataclass(frozen=True)
 class Job:
+    kind: str
+    """Of the run that was asked for."""
     options: JobOptions
     workspace: Workspace
     workers: Workers
@@ -46,14 +48,16 @@ class Job:
 
     @classmethod
     @contextmanager
-    def start(cls, options: JobOptions, step: Step, cluster: Cluster | None) -> Iterator["Job"]:
-        workspace = Workspace(output_root(options.out))
-        job = cls(options, workspace, replace(Workers.local(options.memory), cluster=cluster), step)
+    def start(
+        cls, kind: str, options: JobOptions, step: Step, cluster: Cluster | None
+    ) -> Iterator["Job"]:
+        workspace, workers = Workspace(output_root(options.out)), Workers.local(options.memory)
+        job = cls(kind, options, workspace, replace(workers, cluster=cluster), step)
         job.step("open-store", workspace.enter)
         try:
             with s3_errors_translated():
-                if job.export:
-                    refuse_inside_runs(job.export, job.root)
+                if job._export:
+                    refuse_inside_runs(job._export, job.root)
                 if cluster and not cluster.can_read([str(workspace.path)]):
                     raise InputError(f"--out: not every Dask worker can reach {job.root}.")
                 yield job
@@ -67,7 +71,7 @@ class Job:
         return self.workspace.root
 
     @property
-    def export(self) -> str | None:
+    def _export(self) -> str | None:
         return getattr(self.options, "export", None)
 
     def upstream(self) -> "Job":
@@ -76,6 +80,17 @@ class Job:
     def step(self, name: str, work: Callable[[], Result]) -> Result:
         """Work that is safe to try again, as a deployment does when a disk or a network fails."""
         return self.runner(name, s3_errors_translated()(work))
+
+    def assumed(self, option: str, default: str) -> str:
+        """The source for a job that names none. If it names its dataset, that may be a slip."""
+        name = self.options.dataset
+        owner = Dataset(self.root / self.kind / name).latest() if name else None
+        if owner and owner.manifest.origin.partition(" ")[0] != default:
+            raise InputError(
+                f"{self.kind}/{name} was made from {owner.manifest.origin}, and no {option} was "
+                f"given. Give one; to replace it with the default, give {option} {default}."
+            )
+        return default
 
     def fetch(
         self,
@@ -90,8 +105,8 @@ class Job:
         finders = (partial(resolver, a, sha256=sha256, out=self.root) for a in addresses)
         sources = [self.step("fetch", find) for find in finders]
         for source in sources:
-            if self.export:
-                refuse_among(self.export, source, self.root)
+            if self._export:
+                refuse_among(self._export, source, self.root)
         return combined(sources)
 
     def open(self, kind: str, reference: str) -> Run:
@@ -124,10 +139,9 @@ class Job:
 
     def produce(self, recipe: Recipe, write: Callable[[Draft], Outcome]) -> Run:
         """The run that follows a recipe: an earlier one if there is one, or else `write`'s."""
+        step = f"write-{recipe.kind}"
         try:
-            run = self.step(
-                f"write-{recipe.kind}", lambda: self._reuse(recipe) or self._make(recipe, write)
-            )
+            run = self.step(step, lambda: self._reuse(recipe) or self._make(recipe, write))
         except (GateError, InputError):
             self._tidy(None)
             raise
@@ -139,6 +153,12 @@ class Job:
         self._tidy(Dataset(run.path.parent.parent))
         return run
 
+    def exported(self, run: Run, column: str) -> Run:
+        """Apply `--export` to a run's main table, which is named after its kind."""
+        if path := self._export:
+            self.step("export", lambda: export(run.read(run.manifest.kind), column, path))
+        return run
+
     def _reuse(self, recipe: Recipe) -> Run | None:
         if not recipe.reusable or (self.requested and self.options.force):
             return None
@@ -148,9 +168,7 @@ class Job:
             for run in [current, *dataset.runs()] if current else dataset.runs():
                 if run.manifest.fingerprint == recipe.fingerprint and run.is_whole():
                     self.workspace.use(run.path)
-                    metrics = novelty.with_skipped_files(
-                        run.manifest.metrics, run.manifest.inputs[0], recipe.inputs[0]
-                    )
+                    metrics = novelty.with_skipped_files(run.manifest, recipe.inputs[0])
                     metrics = self._checked(metrics, run.path, current)
                     promotion.offer(run, dataset, self.workspace, self.requested)
                     self.reused.add(run.address)

@@ -3,7 +3,6 @@
 import hashlib
 from pathlib import Path
 
-from charlm.errors import InputError
 from charlm.jobs.recipe import Recipe
 from charlm.store.dataset import Dataset, datasets, safe_name
 from charlm.store.run import Json, Manifest
@@ -26,16 +25,6 @@ def default_dataset(recipe: Recipe, root: Path) -> Dataset:
             return other
     suffix = hashlib.sha256(mine.encode()).hexdigest()[:_SUFFIX_LENGTH]
     return Dataset(plain.path.with_name(f"{name}-{suffix}"))
-
-
-def refuse_default_source(dataset: Dataset, option: str, default: str) -> None:
-    """For a job that names its dataset but no source: more likely than not, that was forgotten."""
-    owner = dataset.latest()
-    if owner and owner.manifest.origin.partition(" ")[0] != default:
-        raise InputError(
-            f"{dataset.address} was made from {owner.manifest.origin}, and no {option} was given. "
-            f"Give one; to replace it with the default, give {option} {default}."
-        )
 
 
 def _input_of(run: Recipe | Manifest) -> str:

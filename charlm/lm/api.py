@@ -33,9 +33,8 @@ class LanguageModel:
     @property
     def vocabulary(self) -> list[str]:
         """Every token that has a probability, `</s>` and `<unk>` included."""
-        return self._model.lexicon.tokens[
-            END if self._model.tokenizer.marked else UNKNOWN :
-        ].to_list()
+        first = END if self._model.tokenizer.marked else UNKNOWN
+        return self._model.lexicon.tokens[first:].to_list()
 
     def probability(self, word: str, context: str = "") -> float:
         """Of one token, `</s>` or `<unk>` after a context. Under stupid backoff, its score."""
@@ -44,9 +43,7 @@ class LanguageModel:
         if word in SPECIAL_WORDS[BEGIN:]:
             ids = [self._ids[word]]
         elif len(ids) != 1:
-            raise InputError(
-                f"{word!r} is {len(ids)} tokens to this model. Give one, or use score."
-            )
+            raise InputError(f"{word!r} is {len(ids)} tokens, not one. For several, use score.")
         state = np.array([state_after(self._model, before)], np.int64)
         known = np.array([len(before) + self._model.tokenizer.marked])
         return float(self._model.ngrams.step(state, np.array(ids), known)[1][0])

@@ -17,9 +17,8 @@ def fit_names(names: Iterable[str], *, drop_chars: str = "", **options: Any) -> 
     """Train on names in memory. Takes `architecture`, `window`, `epochs` and `seed`."""
     refuse_forked_process()
     settings = TrainOptions.parse(**options)
-    accepted = clean(
-        judge(as_rows(names, "names"), drop_chars), settings.architecture, "The list"
-    ).names
+    judged = judge(as_rows(names, "names"), drop_chars)
+    accepted = clean(judged, settings.architecture, "The list").names
     from charlm.names.train.fitting import train
 
     return train(accepted, sequences_of(accepted, settings), settings).model

@@ -5,6 +5,8 @@ from importlib import import_module
 from typing import Any
 
 _CELL = ("kernel", "recurrent", "bias")
+_CELLS = [f"{way}_{part}" for way in ("forward", "backward") for part in _CELL]
+_OUTPUT = ("output", "output_bias")
 
 
 @dataclass(frozen=True)
@@ -26,17 +28,6 @@ class Architecture:
         return dict(zip(self.network_weights, network, strict=True))
 
 
-LSTM = Architecture("lstm", ("embedding", *_CELL, "output", "output_bias"), ("share",), 0.7, 0.1)
-WINDOW = Architecture(
-    "window",
-    (
-        *(f"{way}_{part}" for way in ("forward", "backward") for part in _CELL),
-        "output",
-        "output_bias",
-    ),
-    ("openings",),
-    temperature=0.4,
-    validation_share=0.05,
-    reads_windows=True,
-)
+LSTM = Architecture("lstm", ("embedding", *_CELL, *_OUTPUT), ("share",), 0.7, 0.1)
+WINDOW = Architecture("window", (*_CELLS, *_OUTPUT), ("openings",), 0.4, 0.05, reads_windows=True)
 ARCHITECTURES = {architecture.name: architecture for architecture in (LSTM, WINDOW)}

@@ -84,13 +84,10 @@ class NameModel:
         with threadpool_limits(1, "blas"):
             order.fill(walk, workers)
         parts = [part["name"] for part in order.names.iter_slices(_CAPITALISED_AT_ONCE)]
-        names = pl.concat(
-            [order.names["name"].clear(), *workers.stream(self._capitals.apply, parts)]
-        )
-        length = names.str.len_chars().cast(pl.Int64)
-        rows = pl.DataFrame(
-            {"name": names, "length": length, "log10_prob": order.names["log10_prob"]}
-        )
+        capitalised = workers.stream(self._capitals.apply, parts)
+        names = pl.concat([order.names["name"].clear(), *capitalised])
+        lengths = names.str.len_chars().cast(pl.Int64).alias("length")
+        rows = pl.DataFrame([names, lengths, order.names["log10_prob"]])
         return rows, _report(order)
 
     def score_rows(self, rows: pl.DataFrame, workers: Workers) -> pl.DataFrame:

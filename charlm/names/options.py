@@ -35,13 +35,6 @@ class ListOptions(RowOptions):
     names: Addresses = option([], f"{NAMES_HELP} (default: {DEFAULT_LIST})")
     drop_chars: str | None = option(None, "Reject names that hold one of these characters")
 
-    @property
-    def lists(self) -> list[str]:
-        return self.names or [DEFAULT_LIST]
-
-    def default_source(self) -> tuple[str, str] | None:
-        return None if self.names else ("--names", DEFAULT_LIST)
-
 
 class ArchitectureOptions(Options):
     """The model"""

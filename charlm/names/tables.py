@@ -1,7 +1,5 @@
 """The tables that the name flows publish."""
 
-from dataclasses import replace
-
 import polars as pl
 
 from charlm.store.schema import Column, Table
@@ -18,62 +16,54 @@ _WINDOW = "with `--architecture window`"
 LIST = Table(
     "names",
     "The different accepted names, in input order",
-    (
-        Column("name", pl.String, "As the list first spells it"),
-        Column("count", pl.Int64, "How often the list holds it, in any case", repeats=True),
-        _SPLIT,
-    ),
+    Column("name", pl.String, "As the list first spells it"),
+    Column("count", pl.Int64, "How often the list holds it, in any case", repeats=True),
+    _SPLIT,
 )
 REJECTED = Table(
     "rejected",
     "The names that were dropped",
-    (
-        _SOURCE,
-        _ROW,
-        Column("name", pl.String, "As the list spells it"),
-        Column("reason", pl.String, "Why it was dropped", repeats=True),
-    ),
+    _SOURCE,
+    _ROW,
+    Column("name", pl.String, "As the list spells it"),
+    Column("reason", pl.String, "Why it was dropped", repeats=True),
 )
 SEQUENCES = Table(
     "sequences",
     "What the network learns from: a row for each different name, or for each window in a name",
-    (
-        Column("name", pl.String, "The name in lower case"),
-        Column(
-            "ids",
-            pl.List(pl.Int32),
-            "Its characters, or the window's, numbered from 4 in code point order; 2 is the end",
-        ),
-        Column("length", pl.Int64, "The name's length so far", only=_WINDOW, repeats=True),
-        Column("next", pl.Int32, "The id that follows the window", only=_WINDOW, repeats=True),
-        _SPLIT,
+    Column("name", pl.String, "The name in lower case"),
+    Column(
+        "ids",
+        pl.List(pl.Int32),
+        "Its characters, or the window's, numbered from 4 in code point order; 2 is the end",
     ),
+    Column("length", pl.Int64, "The name's length so far", only=_WINDOW, repeats=True),
+    Column("next", pl.Int32, "The id that follows the window", only=_WINDOW, repeats=True),
+    _SPLIT,
 )
 HISTORY = Table(
     "history",
     "One row for each epoch of training",
-    (
-        Column("epoch", pl.Int64, "From 1"),
-        Column("loss", pl.Float64, "The network's cross-entropy in training, with dropout"),
-        Column("validation_loss", pl.Float64, "The model's nats a character on validation names"),
-        Column("samples", pl.List(pl.String), "A few plain draws from the model at that point"),
-    ),
+    Column("epoch", pl.Int64, "From 1"),
+    Column("loss", pl.Float64, "The network's cross-entropy in training, with dropout"),
+    Column("validation_loss", pl.Float64, "The model's nats a character on validation names"),
+    Column("samples", pl.List(pl.String), "A few plain draws from the model at that point"),
 )
-KNOWN = replace(LIST, name="known", description="The names that the model was trained on")
+KNOWN = Table("known", "The names that the model was trained on", *LIST.columns)
 GENERATED = Table(
     "names",
     "The generated names, in the order of drawing",
-    (Column("name", pl.String, "Capitalised as the list capitalises"), _LENGTH, _LOG10_PROB),
+    Column("name", pl.String, "Capitalised as the list capitalises"),
+    _LENGTH,
+    _LOG10_PROB,
 )
 SCORES = Table(
     "scores",
     "One row for each name, in input order. A name that the model cannot spell has null scores",
-    (
-        _SOURCE,
-        _ROW,
-        Column("name", pl.String, "As the input spells it"),
-        _LENGTH,
-        _LOG10_PROB,
-        Column("nats_per_char", pl.Float64, "Lower is more typical; the end counts as a character"),
-    ),
+    _SOURCE,
+    _ROW,
+    Column("name", pl.String, "As the input spells it"),
+    _LENGTH,
+    _LOG10_PROB,
+    Column("nats_per_char", pl.Float64, "Lower is more typical; the end counts as a character"),
 )

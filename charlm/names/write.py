@@ -39,9 +39,8 @@ def write_sequences(source: Source, options: SequenceOptions, draft: Draft) -> O
         "names": cleaned.names.height,
         "sequences": sequences.height,
     }
-    return Outcome(
-        metrics | total_dropped(dropped, REASONS), cleaned.names.head(PREVIEW_ROWS).to_dicts()
-    )
+    preview = cleaned.names.head(PREVIEW_ROWS)
+    return Outcome(metrics | total_dropped(dropped, REASONS), preview.to_dicts())
 
 
 def write_model(sequences: Run, options: TrainOptions, workers: Workers, draft: Draft) -> Outcome:

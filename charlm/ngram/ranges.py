@@ -1,13 +1,12 @@
 """A range: the windows between two bounds, as a task gets them."""
 
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
+from typing import Generic
 
 import numpy as np
 
 from charlm.ngram.grams import Rows
-
-Result = TypeVar("Result")
+from charlm.runtime.workers import Result
 
 NO_LIMIT = np.iinfo(np.uint64).max
 

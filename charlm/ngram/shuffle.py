@@ -10,7 +10,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -79,10 +79,8 @@ def map_ranges(
     step = max(1, size // (16 * len(shards.streams)), shards.tokens // 4_000_000)
     spill = partial(_spill, layout, fitting, step, scratch, workers.here())
     sorters = workers.at_most(shards.largest * STREAM_BYTES_PER_TOKEN)
-    spills = [
-        s for own in sorters.map("Sorting", spill, list(enumerate(shards.streams))) for s in own
-    ]
-    ranges = list(_ranges(spills, step, size, workers.threads))
+    spilled = sorters.map("Sorting", spill, list(enumerate(shards.streams)))
+    ranges = list(_ranges(list(chain(*spilled)), step, size, workers.threads))
     counted = workers.map("Counting", partial(_count, layout, task, size, fitting), ranges)
     return [result for results in counted for result in results]
 

@@ -9,15 +9,12 @@ from charlm.ngram.keys import GROUP
 UNIGRAMS_AT_ONCE = 500_000
 
 
-def whole_unigrams(
-    shares: Iterable[pl.DataFrame], most: int | None = None
-) -> Iterator[pl.DataFrame]:
+def whole_unigrams(shares: Iterable[pl.DataFrame], most: int = 0) -> Iterator[pl.DataFrame]:
     """Takes rows by `word` and any `group`, in order. Figures are summed; of `first`, the least."""
     waiting: list[pl.DataFrame] = []
+    most = min(most or UNIGRAMS_AT_ONCE, UNIGRAMS_AT_ONCE)
     for share in shares:
-        if share.height and sum(map(len, waiting)) > min(
-            most or UNIGRAMS_AT_ONCE, UNIGRAMS_AT_ONCE
-        ):
+        if share.height and sum(map(len, waiting)) > most:
             rows, complete = pl.concat(waiting), pl.col("word") < share["word"][0]
             yield _summed(rows.filter(complete))
             waiting = [rows.filter(~complete)]

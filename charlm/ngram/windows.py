@@ -39,9 +39,8 @@ def continued(ids: np.ndarray, following: Iterable[np.ndarray], order: int) -> S
         if not missing:
             break
     joined = np.concatenate(parts)
-    return Stream(
-        joined, np.array([len(joined)] if len(joined) else [], int), borrowed=len(joined) - len(ids)
-    )
+    lengths = np.array([len(joined)] if len(joined) else [], int)
+    return Stream(joined, lengths, borrowed=len(joined) - len(ids))
 
 
 @dataclass(frozen=True)

@@ -41,9 +41,7 @@ def count_ngrams(
         return pl.DataFrame(columns | tally.figures)
 
     orders = range(1, counting.order + 1)
-    return dict(
-        zip(orders, workers.stream(table, tallies(rows, words.to_arrow(), orders)), strict=True)
-    )
+    return dict(enumerate(workers.stream(table, tallies(rows, words.to_arrow(), orders)), start=1))
 
 
 def _stream(texts: pl.Series, tokenizer: Tokenizer, workers: Workers) -> tuple[pl.Series, Stream]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic
 
 import numpy as np
 import polars as pl
@@ -19,10 +19,8 @@ from charlm.ngram.shuffle import Shards, map_ranges
 from charlm.ngram.unigrams import whole_unigrams
 from charlm.phrases.streams import CountStreams
 from charlm.phrases.tally import Tally, WordColumn, tallies
-from charlm.runtime.workers import Workers
+from charlm.runtime.workers import Result, Workers
 from charlm.store.draft import Part
-
-Result = TypeVar("Result")
 
 SPELT_BYTES_IN_A_FILE = 8_000_000
 

@@ -27,9 +27,8 @@ def write_collocations(
     upstream: Run, options: CollocationOptions, workers: Workers, draft: Draft
 ) -> Outcome:
     tokens = Tokens.of(upstream)
-    census = Census(
-        range(2, 3), tokens.words, partial(_write, tokens, options, draft), draft.scratch
-    )
+    write = partial(_write, tokens, options, draft)
+    census = Census(range(2, 3), tokens.words, write, draft.scratch)
     parts = census.take([CountStreams(tokens, 2)], 0, tokens.beside_vocabulary(workers))
     novelty.inherit(draft, upstream)
     return outcome(tokens.metrics, "collocations", parts)

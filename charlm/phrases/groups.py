@@ -52,14 +52,14 @@ def carrying(options: CorpusOptions, by: str | None) -> CorpusOptions:
     """The corpus's options, with the column that `--by` needs among those that are carried."""
     carried = CorpusOptions.within(options)
     column = column_and_period(by or "source")[0]
-    built_in = set.intersection(*(set(BUILTIN_CORPORA.get(a, ())) for a in options.corpora))
-    if column in ("source", "id", *built_in, *options.meta, *map(_carried, options.meta)):
+    built_in = options.corpus and all(column in BUILTIN_CORPORA.get(a, ()) for a in options.corpus)
+    if built_in or column in ("source", "id", *options.meta, *map(_carried, options.meta)):
         return carried
     if column == "folder":
-        return carried.model_copy(update={"meta": [*options.meta, where_present(column)]})
+        return carried.replace(meta=[*options.meta, where_present(column)])
     renamed = _carried(column.removeprefix("meta_")) == column
     meta = [*options.meta, column.removeprefix("meta_") if renamed else column]
-    return carried.model_copy(update={"meta": meta})
+    return carried.replace(meta=meta)
 
 
 @dataclass(frozen=True)
@@ -76,8 +76,9 @@ class Groups:
         array_files.save(groups.file, {"names": pl.concat(found).unique().sort().to_arrow()})
         return groups
 
+    @once_per_process
     def names(self) -> pl.Series:
-        return once_per_process(_read_names, self.file)
+        return pl.Series(array_files.load(self.file, "names")[0])
 
     def spelled(self, numbers: np.ndarray) -> pa.Array:
         return self.names().gather(numbers).to_arrow()
@@ -108,25 +109,16 @@ def _periods(values: pl.Series, period: str, documents: pl.DataFrame) -> pl.Seri
     values = values.str.strip_chars().replace("", None)
     parts = values.str.extract_groups(_MOMENT).struct.unnest()
     number = {name: pl.col(name).cast(pl.Int32, strict=False) for name in parts.columns}
-    date = pl.format(
-        "{}-{}-{}", "year", pl.col("month").fill_null("1"), pl.col("day").fill_null("1")
-    )
+    date = pl.concat_str("year", pl.col("month", "day").fill_null("1"), separator="-")
     offset = number["hours"] * 60 + number["minutes"].fill_null(0)
     minutes = number["hour"] * 60 + number["minute"]
     minutes -= pl.when(pl.col("sign") == "-").then(-offset).otherwise(offset).fill_null(0)
-    moment = date.str.to_datetime("%Y-%m-%d", strict=False) + pl.duration(
-        minutes=minutes.fill_null(0)
-    )
-    periods = parts.select(
-        pl.when(pl.col(period).is_not_null()).then(moment.dt.strftime(PERIODS[period]))
-    ).to_series()
+    midnight = date.str.to_datetime("%Y-%m-%d", strict=False)
+    named = (midnight + pl.duration(minutes=minutes.fill_null(0))).dt.strftime(PERIODS[period])
+    periods = parts.select(pl.when(pl.col(period).is_not_null()).then(named)).to_series()
     for bad in (periods.is_null() & values.is_not_null()).arg_true().head(1):
         raise InputError(
             f"{documents['source'][bad]}, row {documents['row'][bad]}: cannot tell the {period} of "
             f"{values[bad][:60]!r}. --by reads dates such as 2026-03-31 and 2026-03-31T18:00:00Z."
         )
     return periods
-
-
-def _read_names(file: Path) -> pl.Series:
-    return pl.Series(array_files.load(file, "names")[0])

@@ -47,14 +47,17 @@ class _Vocabulary:
 
     def merge(self) -> None:
         words, places = merge_sorted([tokens.words() for tokens in self.corpora])
-        content = {"words": words, "wordlike": wordlike(pl.Series(words)).to_arrow()}
-        array_files.save(self.file, content | {str(n): own for n, own in enumerate(places)})
+        array_files.save(
+            self.file, {"words": words} | {str(n): own for n, own in enumerate(places)}
+        )
 
+    @once_per_process
     def words(self) -> pa.Array:
-        return once_per_process(_read_words, self.file)[0]
+        return array_files.load(self.file, "words")[0]
 
+    @once_per_process
     def wordlike(self) -> np.ndarray:
-        return once_per_process(_read_words, self.file)[1]
+        return wordlike(pl.Series(self.words())).to_numpy()
 
     def places(self, corpus: int, shard: int) -> np.ndarray:
         (merged,) = array_files.load_numbers(self.file, str(corpus))
@@ -71,16 +74,10 @@ def write_keyness(
     vocabulary = _Vocabulary(corpora, draft.scratch / "vocabulary.arrow")
     workers.map("Merging vocabularies", call, [vocabulary.merge])
     groups = Groups.find(corpora[0], options.by, draft.scratch, workers) if options.by else None
-    streams = [
-        CountStreams(
-            tokens,
-            options.order,
-            False,
-            groups or partial(_one_group, tokens, n),
-            partial(vocabulary.places, n),
-        )
-        for n, tokens in enumerate(corpora)
-    ]
+    streams = []
+    for n, tokens in enumerate(corpora):
+        grouping, places = groups or partial(_one_group, tokens, n), partial(vocabulary.places, n)
+        streams.append(CountStreams(tokens, options.order, groups=grouping, places=places))
     sizes = _sizes(streams, len(groups.names()) if groups else 2, workers)
     if np.count_nonzero(sizes) < 2:
         sides = f"two groups of --by {options.by}" if groups else "both the corpus and --reference"
@@ -91,11 +88,6 @@ def write_keyness(
     parts = census.take(streams, len(sizes), workers)
     novelty.inherit(draft, runs[0])
     return outcome(corpora[0].metrics, "key_ngrams", parts)
-
-
-def _read_words(file: Path) -> tuple[pa.Array, np.ndarray]:
-    words, shown = array_files.load(file, "words", "wordlike")
-    return words, shown.to_numpy(zero_copy_only=False)
 
 
 def _one_group(tokens: Tokens, group: int, shard: int) -> np.ndarray:
@@ -111,9 +103,8 @@ def _sizes(corpora: list[CountStreams], groups: int, workers: Workers) -> np.nda
 def _shard_sizes(corpus: CountStreams, groups: int, shard: int) -> np.ndarray:
     stream = corpus(shard)
     remaining = np.repeat(np.cumsum(stream.lengths), stream.lengths) - np.arange(len(stream.ids))
-    return np.bincount(
-        stream.extras[GROUP][remaining[: stream.size] >= corpus.order], minlength=groups
-    )
+    begins_ngram = remaining[: stream.size] >= corpus.order
+    return np.bincount(stream.extras[GROUP][begins_ngram], minlength=groups)
 
 
 def _write(
@@ -136,6 +127,5 @@ def _write(
     columns = tally.spelled() | {"count": count, "reference_count": rest} | scores
     if groups:
         columns[GROUP] = groups.spelled(group)
-    return write_scored(
-        tables.keyness(len(tally.words)), columns, scores["log_ratio"] > 0, draft, part
-    )
+    table = tables.keyness(len(tally.words))
+    return write_scored(table, columns, scores["log_ratio"] > 0, draft, part)

@@ -74,10 +74,8 @@ class Tally:
         by_threshold = np.argsort(telling)
         reached = np.searchsorted(telling[by_threshold], totals, side="right")
         grams = np.repeat(np.arange(len(totals)), reached)
-        ranks = counting_from(0, reached)
-        cells = (
-            pl.Series(np.r_[seen, grams * groups + by_threshold[ranks]]).unique().sort().to_numpy()
-        )
+        telling_cells = grams * groups + by_threshold[counting_from(0, reached)]
+        cells = pl.Series(np.r_[seen, telling_cells]).unique().sort().to_numpy()
 
         counts = np.zeros(len(cells), np.int64)
         counts[np.searchsorted(cells, seen)] = self.figures["count"]

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 BLUE, TEAL, AMBER, GREY = "#2f62d9", "#14a08b", "#e3912b", "#697386"
+SERIES = BLUE, TEAL, AMBER
 STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "charlm",
@@ -52,7 +53,7 @@ def zipf(ranks: np.ndarray, counts: np.ndarray) -> Markup:
 def discounts(by_order: list[list[float]]) -> Markup:
     with _axes("order", "discount") as axes:
         orders = np.arange(1, len(by_order) + 1)
-        series = zip(np.transpose(by_order), ("D1", "D2", "D3+"), (BLUE, TEAL, AMBER), strict=True)
+        series = zip(np.transpose(by_order), ("D1", "D2", "D3+"), SERIES, strict=True)
         for values, name, color in series:
             axes.plot(orders, values, "o-", color=color, label=name)
         axes.set(xticks=orders, ylim=(0, 1.1 * np.max(by_order)))
@@ -64,9 +65,7 @@ def spread(histogram: Histogram, measure: str, unit: str, logarithmic: bool = Fa
     edges = 10**histogram.edges if logarithmic else histogram.edges
     with _axes(measure, unit) as axes:
         below = np.zeros(len(edges) - 1)
-        for (name, counts), color in zip(
-            histogram.counts.items(), (BLUE, TEAL, AMBER), strict=False
-        ):
+        for (name, counts), color in zip(histogram.counts.items(), SERIES, strict=False):
             axes.stairs(below + counts, edges, baseline=below, fill=True, color=color, label=name)
             below = below + counts
         axes.set(xscale="log" if logarithmic else "linear")

@@ -26,9 +26,8 @@ def listed(run: Run) -> list[Panel]:
 def training(run: Run) -> list[Panel]:
     history = run.read("history")
     epochs, loss, validation = history.select("epoch", "loss", "validation_loss").to_numpy().T
-    chart = charts.training(
-        epochs, loss, validation, run.manifest.metrics["baseline_nats_per_char"]
-    )
+    baseline = run.manifest.metrics["baseline_nats_per_char"]
+    chart = charts.training(epochs, loss, validation, baseline)
     moments = np.unique(np.geomspace(1, history.height, EPOCHS).round().astype(int)) - 1
     samples = history[moments].select("epoch", "samples", validation="validation_loss")
     note = "The baseline is Kneser-Ney. Training loss is the network's alone, with dropout."
@@ -50,9 +49,8 @@ def scores(run: Run) -> list[Panel]:
     if histogram is None:
         return [Panel("Spread of scores", "The model can spell none of these names.")]
     files = [file.select(excerpt("name"), nats) for file in queries.parts(run, "scores")]
-    panels = [
-        Panel("Spread of scores", chart=charts.spread(histogram, "nats a character", "names"))
-    ]
+    chart = charts.spread(histogram, "nats a character", "names")
+    panels = [Panel("Spread of scores", chart=chart)]
     for title, by in (("Most typical", -nats), ("Least typical", nats)):
         rows = queries.top(files, by, EXAMPLES, nats.is_not_null()).to_dicts()
         panels.append(Panel(title, rows=rows, width="narrow"))

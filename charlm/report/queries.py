@@ -24,12 +24,10 @@ def top(
     Files are read one at a time, the most promising first, until none can add a row.
     """
     peaks = [file.select(by.max()).collect().item() for file in files]
-    ranked = sorted(
-        (n for n, peak in enumerate(peaks) if peak is not None), key=lambda n: -peaks[n]
-    )
+    filled = (number for number, peak in enumerate(peaks) if peak is not None)
     place = pl.int_range(pl.len()).over("group") if groups else pl.int_range(pl.len())
     best, floor = files[0].clear().collect(), -np.inf
-    for number in ranked:
+    for number in sorted(filled, key=lambda number: -peaks[number]):
         if peaks[number] <= floor:
             break
         rows = files[number].filter(by > floor).collect().filter(where)

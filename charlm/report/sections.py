@@ -37,9 +37,7 @@ class Card:
         return cls(
             entry,
             made=history.made(manifest),
-            options=_arguments(
-                {name: manifest.parameters.get(name) for name in entry.kind.options}
-            ),
+            options=_arguments({n: manifest.parameters.get(n) for n in entry.kind.options}),
             warnings=checks.warnings(entry, entries),
             figures=figures,
             sparkline=past.sparkline(metrics[0]),

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, wraps
 from threading import Condition, Event, RLock
-from typing import Any, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 import polars as pl
 
@@ -22,10 +22,9 @@ from charlm.runtime.memory import (
     parse_size,
 )
 from charlm.runtime.progress import progress
-from charlm.runtime.stopping import run_until, stop_if_asked
+from charlm.runtime.stopping import Result, run_until, stop_if_asked
 
 Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 USUAL_TASK_BYTES = 400 * MB
 
@@ -72,10 +71,10 @@ class Workers:
     def beside(self, size: int, what: str, remedy: str = "") -> "Workers":
         """The workers that remain while `size` bytes stay in memory."""
         self.require(size + SMALLEST_SHARE, what, remedy)
-        return Workers(self.memory, self.cores, self.cluster, self.reserved + size)
+        return replace(self, reserved=self.reserved + size)
 
     def here(self, threads: int | None = None) -> "Workers":
-        return Workers(self.memory, threads or self.cores, None, self.reserved)
+        return replace(self, cores=threads or self.cores, cluster=None)
 
     def at_most(self, size: int) -> "Workers":
         """As many threads as can each hold `size` bytes, and at least one."""
@@ -140,17 +139,22 @@ class _Turns:
                 self._changed.notify_all()
 
 
-_loaded: dict[Callable[..., Any], tuple[object, Any]] = {}
 _loading = RLock()
 
 
-def once_per_process(load: Callable[[Item], Result], argument: Item) -> Result:
-    """`load(argument)`, shared by all tasks in this process until another argument is loaded."""
-    with _loading:
-        if load not in _loaded or _loaded[load][0] != argument:
-            _loaded.pop(load, None)
-            _loaded[load] = argument, load(argument)
-        return _loaded[load][1]
+def once_per_process(load: Callable[[Item], Result]) -> Callable[[Item], Result]:
+    """Its result is shared by all tasks in this process, until it is called for something else."""
+    loaded: list[tuple[Item, Result]] = []
+
+    @wraps(load)
+    def shared(argument: Item) -> Result:
+        with _loading:
+            if not loaded or loaded[0][0] != argument:
+                loaded.clear()
+                loaded.append((argument, load(argument)))
+            return loaded[0][1]
+
+    return shared
 
 
 _first_user: list[int] = []

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
-from typing import BinaryIO, TextIO
+from typing import BinaryIO
 
 from charlm.runtime.progress import log
 from charlm.sources import limits
@@ -16,7 +16,7 @@ from charlm.sources.locate.local import open_local
 from charlm.sources.options import ReadOptions, Request, TextOptions
 from charlm.sources.source import Source, SourceFile
 from charlm.sources.unpack import archives
-from charlm.sources.unpack.blocks import as_text, read_blocks
+from charlm.sources.unpack.blocks import Block, read_blocks
 from charlm.sources.unpack.streams import decompress, drain, peek, seekable, too_deep
 
 
@@ -35,27 +35,19 @@ def read(
 
 
 @contextmanager
-def open_bytes(file: SourceFile) -> Iterator[BinaryIO]:
-    """The file's bytes, decompressed."""
-    with _open_raw(file) as stream:
-        yield decompress(stream, file.name, _expansion(file))
-
-
-@contextmanager
-def open_text(
-    source: Source, encoding: str = "utf-8", wanted: str = "one text file"
-) -> Iterator[TextIO]:
-    """A source of one text file, decompressed, with every line ending in LF."""
+def open_text(source: Source, encoding: str, wanted: str) -> Iterator[Iterator[Block]]:
+    """A source of one text file, decompressed. Anything else is refused, for what is `wanted`."""
     ReadOptions.parse(encoding=encoding)
     if len(source.files) > 1:
         raise UnreadableError(f"{source.address} holds {len(source.files)} files. Name one.")
     file = source.files[0]
-    with open_bytes(file) as stream:
+    with _open_raw(file) as packed:
+        stream = decompress(packed, file.name, _expansion(file))
         start = peek(stream)
         is_archive = archives.is_zip(start) or archives.is_tar(start)
         if kind := "an archive or workbook" if is_archive else binary_kind(start):
             raise UnreadableError(f"{file.name} is {kind}. Give {wanted}.")
-        yield as_text(read_blocks(stream, file.name, encoding, MIB))
+        yield read_blocks(stream, file.name, encoding, 4 * MIB)
 
 
 def _open_raw(file: SourceFile) -> AbstractContextManager[BinaryIO]:

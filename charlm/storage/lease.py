@@ -14,14 +14,13 @@ from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from pathlib import Path
 from threading import Event, Lock, Thread
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import psutil
 
 from charlm.errors import LeaseError, UnavailableError, s3_errors_translated
+from charlm.runtime.stopping import Result
 from charlm.storage.bucket import S3Path
-
-Result = TypeVar("Result")
 
 RENEW_SECONDS = 20.0
 EXPIRY_SECONDS = 300.0

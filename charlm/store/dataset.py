@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from charlm.errors import DamageError, InputError
+from charlm.errors import InputError
 from charlm.storage import children, storage_of
 from charlm.store.run import MANIFEST, RUN_ID, Run, new_id, time_of
 
@@ -56,7 +56,7 @@ class Dataset:
 
     def runs(self) -> list[Run]:
         """The runs whose manifests can be read, newest first."""
-        return [run for folder in self.run_folders() if (run := _opened(folder))]
+        return [run for folder in self.run_folders() if (run := Run.salvage(folder))]
 
     def pointer(self) -> Pointer | None:
         """Where `current.json` is damaged, the link `current` stands in for it."""
@@ -71,7 +71,7 @@ class Dataset:
     def current(self) -> Run | None:
         """Nothing if there is none, or its manifest cannot be read."""
         pointer = self.pointer()
-        return _opened(self.path / "runs" / pointer.run) if pointer else None
+        return Run.salvage(self.path / "runs" / pointer.run) if pointer else None
 
     def latest(self) -> Run | None:
         """The current run or, failing that, the newest: it tells whose the dataset is."""
@@ -90,22 +90,14 @@ class Dataset:
     def point_to(self, run: Run, pointer: Pointer) -> None:
         """Make a run current. The caller holds the store's lock."""
         inside = f"runs/{run.path.name}"
-        storage_of(self.path).link(self.path / "current", inside)
+        storage = storage_of(self.path)
+        storage.link(self.path / "current", inside)
         tables = {name: f"{inside}/{t['path']}" for name, t in run.manifest.tables.items()}
         content = {"run": pointer.run, "tables": tables} | vars(pointer)
-        storage_of(self.path).write_whole(
-            self.path / POINTER, json.dumps(content, indent=2).encode()
-        )
+        storage.write_whole(self.path / POINTER, json.dumps(content, indent=2).encode())
 
 
 def datasets(root: Path, kind: str = "") -> list[Dataset]:
     """Those of one kind, or of every kind."""
     kinds = [root / kind] if kind else [k for k in children(root) if NAME.fullmatch(k.name)]
     return [Dataset(path) for k in kinds for path in children(k) if NAME.fullmatch(path.name)]
-
-
-def _opened(folder: Path) -> Run | None:
-    try:
-        return Run.open(folder)
-    except DamageError:
-        return None

@@ -105,11 +105,8 @@ def _conform(table: Table, columns: Columns) -> pa.Table:
     given = columns.to_dict() if isinstance(columns, pl.DataFrame) else columns
     schema = table.schema(list(given))
     arrays = {name: _as_declared(given[name], dtype) for name, dtype in schema.items()}
-    fields = [
-        pa.field(c.name, arrays[c.name].type, not c.never_null)
-        for c in table.columns
-        if c.name in arrays
-    ]
+    nullable = {column.name: not column.never_null for column in table.columns}
+    fields = [pa.field(name, array.type, nullable[name]) for name, array in arrays.items()]
     return pa.table(arrays, pa.schema(fields))
 
 

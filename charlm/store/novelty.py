@@ -1,19 +1,26 @@
 """The metrics that can change while a run stays the same: `new_documents`, `skipped_files`."""
 
 import json
+from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 
 from charlm.sources import Source
 from charlm.store.draft import Draft
-from charlm.store.run import Input, Metrics, Run
+from charlm.store.run import Input, Manifest, Metrics, Run
 
 SEEN = "seen.json"
 
 
-def record(draft: Draft, source: Source, documents: list[int]) -> None:
-    """Keep each input file's content hash and number of documents with the run."""
-    hashes = (file.content_hash for file in source.files)
-    draft.put(SEEN, json.dumps(list(zip(hashes, documents, strict=True))).encode())
+def record(
+    draft: Draft, source: Source, keys: list[str], pieces: Iterable[tuple[str, int]]
+) -> None:
+    """Keep each input file's content hash and number of documents, summed over its key's pieces."""
+    documents: Counter[str] = Counter()
+    for key, count in pieces:
+        documents[key] += count
+    seen = [(f.content_hash, documents[key]) for f, key in zip(source.files, keys, strict=True)]
+    draft.put(SEEN, json.dumps(seen).encode())
 
 
 def inherit(draft: Draft, upstream: Run) -> None:
@@ -29,8 +36,9 @@ def with_new_documents(metrics: Metrics, folder: Path, current: Run | None) -> M
     return metrics | {"new_documents": new}
 
 
-def with_skipped_files(metrics: Metrics, then: Input, now: Input) -> Metrics:
+def with_skipped_files(reused: Manifest, now: Input) -> Metrics:
     """Bring a reused run's metric up to date. Its main input may have gained an empty file."""
+    metrics, then = reused.metrics, reused.inputs[0]
     if "skipped_files" not in metrics:
         return metrics
     change = now.get("skipped_files", 0) - then.get("skipped_files", 0)

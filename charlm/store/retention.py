@@ -27,7 +27,8 @@ def expendable(root: Path, beyond: list[Path], upstream: set[str], in_use: set[s
         pointer = dataset.pointer()
         for folder in dataset.run_folders():
             address = f"{dataset.address}/runs/{folder.name}"
-            folders[address], run = folder, _readable(folder)
+            folders[address] = folder
+            run = Run.salvage(folder, InputError)  # A later format must not hold up other datasets.
             inputs[address] = [source["address"] for source in run.manifest.inputs] if run else []
             # A run that was copied or renamed by hand is not the one that its manifest names.
             if (pointer and folder.name == pointer.run) or (run and run.address != address):
@@ -49,11 +50,3 @@ def expendable(root: Path, beyond: list[Path], upstream: set[str], in_use: set[s
 
 def _datasets_of(runs: Iterable[str]) -> set[str]:
     return {run.partition("/runs/")[0] for run in runs if "/runs/" in run}
-
-
-def _readable(folder: Path) -> Run | None:
-    """A damaged run, or one in a later format, must not hold up other datasets."""
-    try:
-        return Run.open(folder)
-    except InputError:
-        return None

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import re
+from contextlib import suppress
 from dataclasses import asdict, dataclass, fields
 from datetime import UTC, datetime
 from pathlib import Path
@@ -27,9 +28,8 @@ Metrics = dict[str, Json]
 
 
 def digest(*parts: Json) -> str:
-    return hashlib.sha256(
-        json.dumps([__version__, FORMAT_VERSION, *parts], sort_keys=True).encode()
-    ).hexdigest()
+    content = json.dumps([__version__, FORMAT_VERSION, *parts], sort_keys=True)
+    return hashlib.sha256(content.encode()).hexdigest()
 
 
 def new_id(started: datetime) -> str:
@@ -102,6 +102,12 @@ class Run:
             f"version {FORMAT_VERSION}. Upgrade charlm."
         )
 
+    @classmethod
+    def salvage(cls, path: Path, despite: type[InputError] = DamageError) -> Self | None:
+        with suppress(despite):
+            return cls.open(path)
+        return None
+
     @property
     def address(self) -> str:
         return f"{self.manifest.kind}/{self.manifest.dataset}/runs/{self.manifest.run}"
@@ -116,9 +122,8 @@ class Run:
 
     def damaged_files(self) -> list[str]:
         """Those that are missing, or not of the size that was written."""
-        return sorted(
-            dict(self.manifest.files.items() - storage_of(self.path).file_sizes(self.path).items())
-        )
+        found = storage_of(self.path).file_sizes(self.path)
+        return sorted(name for name, size in self.manifest.files.items() if found.get(name) != size)
 
     def is_whole(self) -> bool:
         return not self.damaged_files()

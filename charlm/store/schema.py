@@ -1,7 +1,7 @@
 """Tables declared as data: the writer enforces them and the table reference lists them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import polars as pl
 
@@ -25,11 +25,9 @@ class Column:
     """Readers filter or sort by it, so Parquet should keep each file's least and greatest."""
 
 
-@dataclass(frozen=True)
 class Table:
-    name: str
-    description: str
-    columns: tuple[Column, ...]
+    def __init__(self, name: str, description: str, *columns: Column) -> None:
+        self.name, self.description, self.columns = name, description, columns
 
     def carrying(self, schema: Mapping[str, DataType]) -> "Table":
         """This table with the user's own columns: those of `schema` that it does not declare."""
@@ -37,7 +35,7 @@ class Table:
         carried = {name: dtype for name, dtype in schema.items() if name not in declared}
         at = declared.index("row") + 1
         added = (Column(name, dtype, "Carried from the source") for name, dtype in carried.items())
-        return replace(self, columns=(*self.columns[:at], *added, *self.columns[at:]))
+        return Table(self.name, self.description, *self.columns[:at], *added, *self.columns[at:])
 
     def schema(self, present: list[str]) -> dict[str, DataType]:
         """The declared order and types of the columns that a writer has."""

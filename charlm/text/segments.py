@@ -13,7 +13,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from charlm.arrays.ragged import as_lists, offsets_of
+from charlm.arrays.ragged import as_lists, bytes_of, cut_strings, offsets_of
 from charlm.errors import InputError
 from charlm.text import sentences
 from charlm.text.tokenizers import MARKERS, Tokenizer
@@ -34,9 +34,8 @@ class Segments:
     """[segments] The document of each, never decreasing."""
 
     def token_lists(self) -> pa.Array:
-        return as_lists(
-            pa.DictionaryArray.from_arrays(self.ids, self.words, safe=False), self.lengths
-        )
+        tokens = pa.DictionaryArray.from_arrays(self.ids, self.words, safe=False)
+        return as_lists(tokens, self.lengths)
 
 
 def as_texts(texts: object) -> pl.Series:
@@ -104,16 +103,11 @@ def tokenize(texts: pl.Series, tokenizer: Tokenizer) -> tuple[Segments, np.ndarr
 
 def _chunks(texts: pl.Series, at_spaces: bool) -> tuple[pa.DictionaryArray, np.ndarray]:
     """All chunks in order, and [documents + 1] the place of each document's first."""
-    array = texts.fill_null("").rechunk().to_arrow()
-    _, offset_buffer, buffer = array.buffers()
-    offsets = np.frombuffer(offset_buffer, np.int64, len(array) + 1)
-    data = np.frombuffer(buffer, np.uint8, offsets[-1])
-
+    data, offsets = bytes_of(texts.fill_null("").rechunk().to_arrow())
     space = data == _SPACE if at_spaces else np.zeros(len(data), bool)
     begins = np.ones(len(data) + 1, bool)
     np.greater(space[:-1], space[1:], out=begins[1:-1])
     begins[1:] |= data == _LINE_BREAK
     begins[offsets] = True
     bounds = np.flatnonzero(begins)
-    chunks = pa.LargeStringArray.from_buffers(len(bounds) - 1, pa.py_buffer(bounds), buffer)
-    return pc.dictionary_encode(chunks), np.searchsorted(bounds, offsets)
+    return pc.dictionary_encode(cut_strings(data, bounds)), np.searchsorted(bounds, offsets)

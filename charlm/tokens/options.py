@@ -16,13 +16,6 @@ class CorpusChoice(TextOptions):
 
     corpus: Addresses = option([], f"{CORPUS_HELP} (default: {DEFAULT_CORPUS})")
 
-    @property
-    def corpora(self) -> list[str]:
-        return self.corpus or [DEFAULT_CORPUS]
-
-    def default_source(self) -> tuple[str, str] | None:
-        return None if self.corpus else ("--corpus", DEFAULT_CORPUS)
-
 
 @dataclass(frozen=True)
 class Reading:
@@ -35,7 +28,7 @@ class Reading:
     def of(cls, given: TextOptions, tokenizer: Tokenizer) -> "Reading":
         options = TextOptions.within(given)
         if options.unwrap == "auto" and not tokenizer.reads_prose:
-            options = options.model_copy(update={"unwrap": "no"})
+            options = options.replace(unwrap="no")
         return cls(options, tokenizer)
 
 

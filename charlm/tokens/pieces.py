@@ -9,20 +9,17 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from hashlib import sha256
 from itertools import chain, islice, pairwise
-from typing import TypeVar
 
 import numpy as np
 import polars as pl
 
 from charlm.runtime.memory import SMALLEST_SHARE
 from charlm.runtime.progress import Advance, progress
-from charlm.runtime.workers import Workers
+from charlm.runtime.workers import Item, Result, Workers
 from charlm.sources import Batch, SourceFile, read
 from charlm.store.run import digest
 from charlm.tokens.options import Reading
 from charlm.tokens.tables import RESERVED
-
-Result = TypeVar("Result")
 
 PIECE_BYTES = 1 << 20
 LARGEST_PIECES = 4
@@ -51,9 +48,8 @@ Load = list[Piece]
 
 
 def file_keys(files: Iterable[SourceFile], reading: Reading) -> list[str]:
-    settings = digest(
-        reading.options.model_dump(exclude={"sha256"}), vars(reading.tokenizer), PIECE_BYTES
-    )
+    options = reading.options.model_dump(exclude={"sha256"})
+    settings = digest(options, vars(reading.tokenizer), PIECE_BYTES)
     identities = (ascii((settings, file.name, file.content_hash, file.format)) for file in files)
     return [sha256(identity.encode()).hexdigest()[:32] for identity in identities]
 
@@ -153,9 +149,6 @@ def _pieces(files: list[SourceFile], reading: Reading, advance: Advance) -> Iter
             unreported = max(0, unreported - PIECE_BYTES)
         yield Piece(key, number, True, batch)
         advance(unreported)
-
-
-Item = TypeVar("Item")
 
 
 def packed(

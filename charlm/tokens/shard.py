@@ -6,6 +6,7 @@ It depends on no other shard, so a later run can take it over whole or piece by 
 import json
 import os
 from dataclasses import dataclass
+from operator import attrgetter
 from pathlib import Path
 from typing import Self
 
@@ -49,10 +50,8 @@ class StoredShard:
     @classmethod
     def open(cls, path: Path) -> Self:
         (entries,) = array_files.load(path, "entries")
-        rows = json.loads(entries[0].as_py())
-        return cls(
-            path, [PieceFacts(*row) for row in rows], array_files.load_frame(path, "schema").schema
-        )
+        facts = [PieceFacts(*row) for row in json.loads(entries[0].as_py())]
+        return cls(path, facts, array_files.load_frame(path, "schema").schema)
 
     @classmethod
     def salvage(cls, path: Path) -> Self | None:
@@ -94,15 +93,12 @@ class Shard:
     def load(cls, path: Path) -> Self:
         words, *numbers = array_files.load(path, "words", "ids", "lengths", "docs")
         segments = Segments(words, *(array.to_numpy() for array in numbers))
-        return cls(
-            StoredShard.open(path).entries, array_files.load_frame(path, "documents"), segments
-        )
+        documents = array_files.load_frame(path, "documents")
+        return cls(StoredShard.open(path).entries, documents, segments)
 
     def save(self, folder: Path) -> StoredShard:
         path, segments = folder / f"{os.urandom(8).hex()}.arrow", self.segments
-        entries = [
-            [getattr(entry, name) for name in PieceFacts.__slots__] for entry in self.entries
-        ]
+        entries = list(map(attrgetter(*PieceFacts.__slots__), self.entries))
         content = {
             "entries": pa.array([json.dumps(entries)]),
             "schema": self.documents.clear(),
@@ -127,16 +123,9 @@ class Shard:
         docs, segments = span("documents"), span("segments")
         columns = dict.fromkeys(name for entry in entries for name in entry.columns)
         ids = pc.dictionary_encode(old.ids[span("tokens")])
-        return Shard(
-            entries,
-            pl.DataFrame([self.documents[name][docs] for name in columns]),
-            Segments(
-                old.words.take(ids.dictionary),
-                ids.indices.to_numpy(),
-                old.lengths[segments],
-                old.docs[segments] - docs.start,
-            ),
-        )
+        words, own_docs = old.words.take(ids.dictionary), old.docs[segments] - docs.start
+        part = Segments(words, ids.indices.to_numpy(), old.lengths[segments], own_docs)
+        return Shard(entries, pl.DataFrame([self.documents[name][docs] for name in columns]), part)
 
     @classmethod
     def joined(cls, shards: list["Shard"]) -> Self:

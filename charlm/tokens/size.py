@@ -74,9 +74,11 @@ class CorpusSize:
         return self.files * BYTES_PER_FILE + max(self.tokenizing_bytes, counting)
 
 
-def longest_document(source: Source, reading: Reading) -> int:
-    """In bytes."""
-    return max(map(_longest, _texts(source, reading)))
+def reading_bytes(source: Source, reading: Reading, expansion: int) -> int:
+    """The least memory in which `map_loads` gets through a corpus."""
+    longest = max(map(_longest, _texts(source, reading)))
+    document = long_document_bytes(longest, reading.tokenizer.memory_per_byte(expansion))
+    return len(source.files) * BYTES_PER_FILE + max(document, SMALLEST_SHARE)
 
 
 def _texts(source: Source, reading: Reading) -> Iterator[pl.Series]:

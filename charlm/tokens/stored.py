@@ -39,7 +39,7 @@ class Tokens:
     run: str
     tokenizer: Tokenizer
     metrics: Metrics
-    vocabulary_files: tuple[Path, ...]
+    vocabulary_files: list[Path]
     word_bytes: int
     """Of the whole vocabulary."""
     first_docs: list[int]
@@ -55,7 +55,7 @@ class Tokens:
             run.manifest.run,
             tokenizer_of(run),
             {k: v for k, v in run.manifest.metrics.items() if k != "tokenized_files"},
-            tuple(run.files("vocabulary")),
+            run.files("vocabulary"),
             stored_bytes(run.files("vocabulary"), "token"),
             layout["documents"],
             layout["segments"],
@@ -80,15 +80,27 @@ class Tokens:
         size = vocabulary_bytes(self.metrics["vocabulary"], self.word_bytes) * copies
         return beside_files(workers, self.metrics["files"]).beside(size, "The vocabulary")
 
+    @once_per_process
     def words(self) -> pa.Array:
-        """The vocabulary, in byte order."""
-        return once_per_process(_read_words, self.vocabulary_files)
+        """The vocabulary, in byte order. Read in batches, as whole files take several copies."""
+        chunks = []
+        for path in self.vocabulary_files:
+            with path.open("rb") as stream:
+                file = pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+                batches = file.iter_batches(columns=["token"], use_threads=False)
+                chunks += [batch["token"].cast(pa.large_string()) for batch in batches]
+        words = pa.concat_arrays(chunks)
+        del chunks
+        pa.default_memory_pool().release_unused()
+        return words
 
+    @once_per_process
     def counts(self) -> np.ndarray:
-        return once_per_process(_read_counts, self.vocabulary_files)
+        return read_files(self.vocabulary_files, ["count"]).to_series().to_numpy()
 
+    @once_per_process
     def wordlike(self) -> np.ndarray:
-        return once_per_process(_read_wordlike, self.vocabulary_files)
+        return wordlike(pl.Series(self.words())).to_numpy()
 
     def places(self, shard: int) -> np.ndarray:
         """The place in the vocabulary of each of a shard's own words."""
@@ -108,25 +120,3 @@ class Tokens:
 
 def tokenizer_of(run: Run) -> Tokenizer:
     return Tokenizer(**run.manifest.rules["tokenizer"])
-
-
-def _read_words(files: tuple[Path, ...]) -> pa.Array:
-    chunks = []
-    for file in files:
-        with file.open("rb") as stream:
-            batches = pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False).iter_batches(
-                columns=["token"], use_threads=False
-            )
-            chunks += [batch["token"].cast(pa.large_string()) for batch in batches]
-    words = pa.concat_arrays(chunks)
-    del chunks
-    pa.default_memory_pool().release_unused()
-    return words
-
-
-def _read_counts(files: tuple[Path, ...]) -> np.ndarray:
-    return read_files(list(files), ["count"]).to_series().to_numpy()
-
-
-def _read_wordlike(files: tuple[Path, ...]) -> np.ndarray:
-    return wordlike(pl.Series(once_per_process(_read_words, files))).to_numpy()

@@ -59,9 +59,8 @@ def write_vocabulary(shards: list[Path], draft: Draft, workers: Workers) -> Iter
         part, first_place = part + 1, first_place + merged.height
         del merged
     for number in range(len(shards)):
-        draft.put(
-            places_file(number), array_files.as_bytes({"places": merger.places(number, part)})
-        )
+        places = merger.places(number, part)
+        draft.put(places_file(number), array_files.as_bytes({"places": places}))
 
 
 @dataclass(frozen=True)
@@ -132,9 +131,8 @@ class _Merger:
         return words, counts
 
     def places(self, shard: int, parts: int) -> np.ndarray:
-        found = [
-            array_files.load_numbers(self._file(shard, n), "rows", "places") for n in range(parts)
-        ]
+        files = (self._file(shard, part) for part in range(parts))
+        found = [array_files.load_numbers(file, "rows", "places") for file in files]
         if parts == 1:
             return found[0][1]
         places = np.empty(sum(len(rows) for rows, _ in found), np.int32)

@@ -1,7 +1,6 @@
 """Shards -> a `tokens` run."""
 
 import json
-from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from operator import call
@@ -23,7 +22,7 @@ from charlm.text.tokenizers import wordlike
 from charlm.tokens.documents import common_schema, numbered
 from charlm.tokens.options import Reading
 from charlm.tokens.pieces import beside_files, file_keys
-from charlm.tokens.shard import Shard, StoredShard
+from charlm.tokens.shard import Shard
 from charlm.tokens.sharding import shards_of
 from charlm.tokens.stored import LAYOUT, shard_file
 from charlm.tokens.tables import DOCUMENTS, SEGMENTS
@@ -52,7 +51,9 @@ def write_tokens(
             f"{source.address} holds no tokens under --tokenizer {reading.tokenizer.name}."
         )
     draft.put(LAYOUT, json.dumps(layout).encode())
-    novelty.record(draft, source, _documents_by_file(file_keys(source.files, reading), shards))
+    entries = [entry for shard in shards for entry in shard.entries]
+    pieces = ((entry.file, entry.documents) for entry in entries)
+    novelty.record(draft, source, file_keys(source.files, reading), pieces)
 
     schema = common_schema([shard.schema for shard in shards])
     paths = [shard.path for shard in shards]
@@ -62,7 +63,6 @@ def write_tokens(
         tasks.append(partial(_write_shard, shard.path, number, first_doc, schema, draft))
     (words, frequent), *_ = workers.map("Writing tokens", call, tasks)
 
-    entries = (entry for shard in shards for entry in shard.entries)
     metrics = {
         "documents": layout["documents"][-1],
         "new_documents": None,
@@ -94,10 +94,3 @@ def _write_shard(path: Path, number: int, first_doc: int, schema: pl.Schema, dra
     draft.write(DOCUMENTS.carrying(schema), numbered(shard.documents, first_doc, schema), number)
     docs = shard.segments.docs.astype(np.int64) + first_doc
     draft.write(SEGMENTS, {"doc": docs, "tokens": shard.segments.token_lists()}, number)
-
-
-def _documents_by_file(keys: list[str], shards: list[StoredShard]) -> list[int]:
-    documents: Counter[str] = Counter()
-    for entry in (entry for shard in shards for entry in shard.entries):
-        documents[entry.file] += entry.documents
-    return [documents[key] for key in keys]

@@ -130,11 +130,11 @@ def test_a_file_that_changes_is_refused(save):
 
 def test_open_text(save):
     packed = resolve(str(save("a.gz", gzip.compress("a\r\n\r\nö".encode("utf-16")))))
-    with open_text(packed) as stream:
-        assert list(stream) == ["a\n", "\n", "ö\n"]
+    with open_text(packed, "utf-8", "text") as blocks:
+        assert next(blocks).every_line().rows() == [(1, "a"), (2, ""), (3, "ö")]
     undecodable = resolve(str(save("b", b"a\n\xff")))
-    with pytest.raises(InputError, match="line 2"), open_text(undecodable) as stream:
-        stream.read()
+    with pytest.raises(InputError, match="line 2"), open_text(undecodable, "utf-8", "") as blocks:
+        list(blocks)
 
 
 def test_reading_text_imports_nothing_heavy(save):

@@ -26,15 +26,14 @@ def write_imported(
     spellings = {v: k for k, v in options.as_tokenizer().visible_spellings.items()}
     reader = ArpaReader(source.files[0].name, workers, spellings)
     wanted = "the model as ARPA text, such as the file that a binary was built from"
-    with open_text(source, options.encoding, wanted) as stream, progress("Reading ARPA"):
-        orders = reader.read(stream)
+    with open_text(source, options.encoding, wanted) as blocks, progress("Reading ARPA"):
+        orders = reader.read(blocks)
     ngrams = [rows.height for rows in orders]
     with progress("Indexing"):
         columns, negative = _weighted(_closed(orders), len(reader.tokens))
-    for order, stored in enumerate(columns, start=1):
-        draft.write(
-            tables.model_order(order), stored | ({"token": reader.tokens} if order == 1 else {})
-        )
+    draft.write(tables.model_order(1), {"token": reader.tokens, **columns[0]})
+    for order, stored in enumerate(columns[1:], start=2):
+        draft.write(tables.model_order(order), stored)
     return Outcome({"ngrams": ngrams, "negative_weights": negative})
 
 
@@ -47,9 +46,7 @@ def _closed(orders: list[pl.DataFrame]) -> list[pl.DataFrame]:
     orders = list(orders)
     for order in range(len(orders) - 1, 1, -1):
         names, longer = _words(order), orders[order].lazy()
-        suffixes = longer.select(_words(order, 2)).rename(
-            dict(zip(_words(order, 2), names, strict=True))
-        )
+        suffixes = longer.select(**dict(zip(names, _words(order, 2), strict=True)))
         needed = pl.concat([longer.select(names), suffixes])
         missing = needed.join(orders[order - 1].lazy(), names, "anti").unique().collect()
         orders[order - 1] = pl.concat([orders[order - 1], missing], how="diagonal")

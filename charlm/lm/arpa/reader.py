@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import NoReturn, TextIO
+from typing import NoReturn
 
 import numpy as np
 import polars as pl
@@ -14,8 +14,8 @@ from charlm.lm.arpa.writer import IMPOSSIBLE
 from charlm.lm.model.lexicon import with_special_words
 from charlm.ngram.ids import BEGIN, END, HIGHEST_ORDER, SPECIAL_WORDS, UNKNOWN
 from charlm.runtime.workers import Workers
+from charlm.sources.unpack.blocks import Block
 
-BLOCK_CHARACTERS = 4 << 20
 BYTES_PER_NGRAM = 150
 _BLANK = " \t"
 _LOWEST = -300
@@ -34,10 +34,10 @@ class ArpaReader:
     _orders: list[list[pl.DataFrame]] = field(default_factory=list)
     _begun: bool = False
 
-    def read(self, stream: TextIO) -> list[pl.DataFrame]:
+    def read(self, blocks: Iterator[Block]) -> list[pl.DataFrame]:
         """For each order: `line`, `w1` … `wN`, and `log10_prob` and `log10_backoff`."""
         line = 0
-        for lines in _runs_of_lines(stream):
+        for lines in _runs_of_lines(blocks):
             line, text = lines.row(0)
             if not self._begun:
                 self._begun = text == "\\data\\"
@@ -115,21 +115,15 @@ class ArpaReader:
         words = {f"w{n}": fields.get(n) for n in range(1, order + 1)}
         has_capitals = lines["text"].str.contains("<UNK>", literal=True).any()
         spellings = self.spellings | ({"<UNK>": SPECIAL_WORDS[UNKNOWN]} if has_capitals else {})
-        rows = split.select(
-            "line",
-            **{name: word.replace(spellings) for name, word in words.items()}
-            if spellings
-            else words,
-            log10_prob=fields.get(0).cast(pl.Float64, strict=False),
-            log10_backoff=fields.get(order + 1, null_on_oob=True)
-            .fill_null("0")
-            .cast(pl.Float64, strict=False),
-        )
+        if spellings:
+            words = {name: word.replace(spellings) for name, word in words.items()}
+        written = fields.get(0), fields.get(order + 1, null_on_oob=True).fill_null("0")
+        probability, backoff = (figure.cast(pl.Float64, strict=False) for figure in written)
+        rows = split.select("line", **words, log10_prob=probability, log10_backoff=backoff)
         for name, most in (("log10_prob", 0), ("log10_backoff", -IMPOSSIBLE / HIGHEST_ORDER)):
             wrong = ~(pl.col(name) <= most + 1e-6).fill_null(False)
-            self._refuse_any(
-                rows, wrong, f"the {name.replace('_', ' ')} must be a number, at most {most:g}."
-            )
+            cause = f"the {name.replace('_', ' ')} must be a number, at most {most:g}."
+            self._refuse_any(rows, wrong, cause)
         rows = rows.with_columns(
             pl.col("log10_prob", "log10_backoff").replace(-np.inf, IMPOSSIBLE).clip(_LOWEST)
         )
@@ -143,13 +137,10 @@ class ArpaReader:
         return rows
 
 
-def _runs_of_lines(stream: TextIO) -> Iterator[pl.DataFrame]:
+def _runs_of_lines(blocks: Iterator[Block]) -> Iterator[pl.DataFrame]:
     """The `line` and `text` of lines that are not blank. A line that starts with \\ comes alone."""
-    first = 1
-    while block := stream.read(BLOCK_CHARACTERS) + stream.readline():
-        texts = pl.Series([block.removesuffix("\n")]).str.split("\n")[0].str.strip_chars(_BLANK)
-        lines = pl.DataFrame({"line": np.arange(first, first + len(texts)), "text": texts})
-        lines, first = lines.filter(pl.col("text") != ""), first + len(texts)
+    for block in blocks:
+        lines = block.stripped_lines(_BLANK).rename({"row": "line"})
         headings = lines["text"].str.starts_with("\\").arg_true().to_numpy()
         cuts = np.unique(np.r_[0, headings, headings + 1, lines.height]).tolist()
         yield from (lines[start:stop] for start, stop in pairwise(cuts))

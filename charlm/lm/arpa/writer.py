@@ -9,10 +9,11 @@ from functools import partial
 import numpy as np
 import polars as pl
 
+from charlm.arrays.ragged import bytes_of
 from charlm.lm.model.ngrams import NgramModel
 from charlm.lm.model.stored import StoredModel, TextModel
 from charlm.ngram.ids import BEGIN
-from charlm.runtime.workers import Workers, once_per_process
+from charlm.runtime.workers import Workers
 from charlm.store.draft import Draft
 
 ARPA = "model.arpa"
@@ -51,9 +52,7 @@ class _Formatter:
         columns = [*self._number("probability", probabilities), words[0] + first]
         columns += [word + later for word in words[1:]]
         columns += [] if backoffs is None else self._number("backoff", backoffs)
-        picked = self._strings.take(np.stack(columns, axis=1).ravel())
-        _, offsets, content = picked.buffers()
-        return memoryview(content)[: np.frombuffer(offsets, np.int64)[len(picked)]]
+        return bytes_of(self._strings.take(np.stack(columns, axis=1).ravel()))[0].data
 
     def _number(self, field: str, values: np.ndarray) -> list[np.ndarray]:
         units = np.rint(np.log10(np.clip(values, 10.0**IMPOSSIBLE, 1)) * -1e7).astype(np.int32)
@@ -70,7 +69,7 @@ class _Interpolated:
 
 
 def write_arpa(stored: StoredModel, workers: Workers, draft: Draft) -> None:
-    model = once_per_process(StoredModel.load, stored)
+    model = stored.shared()
     levels, formatter = model.ngrams.levels, _Formatter(model)
     with draft.create(ARPA) as file:
         sizes = enumerate([len(levels[0]) - BEGIN, *map(len, levels[1:])], start=1)

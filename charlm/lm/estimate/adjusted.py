@@ -71,9 +71,7 @@ def range_counts(rows: Rows, orders: range, pruning: Pruning) -> Iterator[OrderC
         kept = pruning.kept(rows, order, grams, counts) if pruned else None
         if (shared is not None or rows.lefts) and 1 < order < top:
             # Those that begin with <s> come first, and keep their plain counts.
-            opening = np.searchsorted(
-                grams.starts, np.searchsorted(rows.words[0], np.int32(BEGIN + 1))
-            )
+            opening = grams.starts.searchsorted(rows.words[0].searchsorted(np.int32(BEGIN + 1)))
             counts[opening:] = rows.lefts if shared is None else grams.sum(shared < order)[opening:]
         counts_of_counts, lost = count_counts(counts), 0
         if kept is not None:

@@ -83,11 +83,14 @@ class ModelCorpus:
         stream.ids[stream.ids >= self.surviving] = OOV
         return stream
 
+    @once_per_process
+    def _ids(self) -> np.ndarray:
+        return array_files.load_numbers(self.file, "ids")[0]
+
     def _stream(self, shard: int, held_out: bool) -> Stream:
         def part(number: int) -> tuple[np.ndarray, np.ndarray]:
             own, lengths = self.split.part(number, held_out=held_out)
-            ids = once_per_process(_read_ids, self.file)
-            return ids.take(self.tokens.places(number)).take(own), lengths
+            return self._ids().take(self.tokens.places(number)).take(own), lengths
 
         ids, lengths = part(shard)
         if self.tokens.tokenizer.marked:
@@ -101,18 +104,16 @@ class ModelCorpus:
         first = self.tokens.first_tokens[shard] - sum(tokens for tokens, _ in held)
         if not self.tokens.tokenizer.marked:
             return first
-        return first + 2 * (
-            self.tokens.first_segments[shard] - sum(segments for _, segments in held)
-        )
+        segments = self.tokens.first_segments[shard] - sum(segments for _, segments in held)
+        return first + 2 * segments
 
 
 def _count_held_out(split: Split, scratch: Path, shard: int) -> tuple[int, int]:
     ids, lengths = split.part(shard, held_out=True)
     places = split.tokens.places(shard)
     counts = np.bincount(ids, minlength=len(places))
-    array_files.save(
-        scratch / f"{shard}.held", {"places": places[counts > 0], "counts": counts[counts > 0]}
-    )
+    held = {"places": places[counts > 0], "counts": counts[counts > 0]}
+    array_files.save(scratch / f"{shard}.held", held)
     return len(ids), len(lengths)
 
 
@@ -124,11 +125,6 @@ def _choose_words(
         places, held = array_files.load_numbers(scratch / f"{shard}.held", "places", "counts")
         counts[places] -= held
     choice = choose(pl.Series(tokens.words()), counts, listed, options)
-    array_files.save(
-        scratch / "lexicon.arrow", {"tokens": choice.tokens.rechunk().to_arrow(), "ids": choice.ids}
-    )
+    words = choice.tokens.rechunk().to_arrow()
+    array_files.save(scratch / "lexicon.arrow", {"tokens": words, "ids": choice.ids})
     return choice.words, len(choice.tokens)
-
-
-def _read_ids(file: Path) -> np.ndarray:
-    return array_files.load_numbers(file, "ids")[0]

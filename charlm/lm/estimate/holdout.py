@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 import pyarrow as pa
 
-from charlm.arrays.ragged import counting_from, offsets_of
+from charlm.arrays.ragged import bytes_of, counting_from, offsets_of
 from charlm.text.segments import Segments
 from charlm.tokens.stored import Tokens
 
@@ -48,16 +48,14 @@ def document_hashes(segments: Segments) -> np.ndarray:
 
 
 def _word_hashes(words: pa.Array) -> np.ndarray:
-    _, offset_buffer, data = words.buffers()
-    offsets = np.frombuffer(offset_buffer, np.int64, len(words) + 1)
-    return _span_hashes(np.frombuffer(data, np.uint8, offsets[-1]).astype(np.uint64), offsets)
+    data, offsets = bytes_of(words)
+    return _span_hashes(data.astype(np.uint64), offsets)
 
 
 def _span_hashes(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     positions = counting_from(1, np.diff(offsets))
-    return _mixed(
-        np.add.reduceat(_mixed(values + positions.view(np.uint64) * _GOLDEN), offsets[:-1])
-    )
+    placed = _mixed(values + positions.view(np.uint64) * _GOLDEN)
+    return _mixed(np.add.reduceat(placed, offsets[:-1]))
 
 
 def _mixed(values: np.ndarray) -> np.ndarray:

@@ -15,8 +15,8 @@ from charlm.text.tokenizers import Tokenizer
 
 def listed_words(source: Source, encoding: str, tokenizer: Tokenizer) -> pl.Series:
     """`--vocabulary`: the first field of each line, spelt as the tokenizer would."""
-    with open_text(source, encoding, "a text file with a word on each line") as stream:
-        lines = pl.Series([stream.read()]).str.split("\n")[0]
+    with open_text(source, encoding, "a text file with a word on each line") as blocks:
+        lines = pl.concat([pl.Series(dtype=pl.String), *(b.every_line()["text"] for b in blocks)])
     words = lines.str.extract(r"([^ \t]+)").drop_nulls()
     if words.is_empty():
         raise InputError(f"--vocabulary: {source.address} lists no words.")

@@ -19,7 +19,7 @@ from charlm.lm.score.documents import Totals, score_ids
 from charlm.ngram.keys import POSITION, Layout, bits_for
 from charlm.ngram.ranges import Range
 from charlm.ngram.shuffle import Shards, map_ranges
-from charlm.runtime.workers import Workers, once_per_process
+from charlm.runtime.workers import Workers
 from charlm.store import novelty
 from charlm.store.draft import Draft, Outcome
 from charlm.store.run import Metrics, Run
@@ -131,7 +131,7 @@ def _holdout_metrics(corpus: ModelCorpus, stored: StoredModel, workers: Workers)
 
 
 def _score(corpus: ModelCorpus, stored: StoredModel, first_shard: int, shard: int) -> Totals:
-    stream, model = corpus.held_out(shard), once_per_process(StoredModel.load, stored)
+    stream, model = corpus.held_out(shard), stored.shared()
     marked = corpus.tokens.tokenizer.marked
     scores, oov = score_ids(model.ngrams, stream.ids, stream.lengths, marked)
     # In one long stream, the shard before scores this one's first tokens, with their context.

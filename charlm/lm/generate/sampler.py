@@ -74,9 +74,8 @@ class Sampler:
         samples = np.arange(len(state))
         mass = np.full(len(state), self._totals[0][-1])
         yield samples, np.zeros_like(samples), np.full_like(samples, self.model.words), mass
-        for level, totals, contexts in zip(
-            self.model.levels[1:], self._totals[1:], state.T, strict=True
-        ):
+        higher = zip(self.model.levels[1:], self._totals[1:], state.T, strict=True)
+        for level, totals, contexts in higher:
             known = np.flatnonzero(contexts.take(samples) != ABSENT)
             samples = samples.take(known)
             rows = contexts.take(samples)

@@ -1,7 +1,6 @@
 """A model and prompts -> samples, all advancing together, one token a step."""
 
 import math
-import secrets
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
@@ -17,6 +16,7 @@ from charlm.lm.model.contexts import context_ids, state_after
 from charlm.lm.model.stored import TextModel
 from charlm.lm.options import DrawOptions
 from charlm.ngram.ids import END
+from charlm.options import seed_or_fresh
 from charlm.runtime.progress import Advance
 from charlm.runtime.stopping import stop_if_asked
 from charlm.runtime.workers import Workers
@@ -58,16 +58,13 @@ class Generator:
             pl.Series("prompt", prompts),
             np.array([state_after(self.model, ids) for ids in contexts], np.int64),
             np.array([len(ids) + self.model.tokenizer.marked for ids in contexts]),
-            secrets.randbits(64) if options.seed is None else options.seed,
+            seed_or_fresh(options.seed),
             partial(_draw_plainly, self._sampler, by_state) if plain else by_state,
             advance,
         )
         # Without an end marker, every sample runs to the limit.
-        length = (
-            min(options.max_tokens, USUAL_LENGTH)
-            if self.model.tokenizer.marked
-            else options.max_tokens
-        )
+        most = options.max_tokens
+        length = min(most, USUAL_LENGTH) if self.model.tokenizer.marked else most
         samples = range(len(prompts) * options.count)
         return order.blocks(samples, length, workers if plain else workers.here(1))
 

@@ -18,8 +18,8 @@ _UNKNOWN = re.compile(r"(?<!\S)<unk>(?!\S)")
 
 
 def listed_prompts(source: Source, encoding: str) -> list[str]:
-    with open_text(source, encoding, "a text file with a prompt on each line") as lines:
-        prompts = [line.removesuffix("\n") for line in lines if line.strip()]
+    with open_text(source, encoding, "a text file with a prompt on each line") as blocks:
+        prompts = [line for block in blocks for line in block.lines()["text"]]
     if not prompts:
         raise InputError(f"--prompts: {source.address} holds no prompts.")
     return prompts

@@ -31,14 +31,8 @@ class Lexicon:
         near = (place + FIRST_WORD).clip(upper_bound=len(self) - 1)
         known = pl.when(pl.lit(self.tokens).gather(near) == token).then(near)
         found = known.when(token == SPECIAL_WORDS[UNKNOWN]).then(UNKNOWN).otherwise(OOV)
-        return (
-            tokens.to_frame()
-            .lazy()
-            .select(found)
-            .collect(engine="in-memory")
-            .to_series()
-            .to_numpy()
-        )
+        query = tokens.to_frame().lazy().select(found)
+        return query.collect(engine="in-memory").to_series().to_numpy()
 
 
 def with_special_words(words: pl.Series) -> pl.Series:

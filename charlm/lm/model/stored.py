@@ -12,7 +12,7 @@ from charlm.lm.model import smoothing
 from charlm.lm.model.lexicon import Lexicon
 from charlm.lm.model.ngrams import NgramModel, StupidBackoff
 from charlm.runtime.memory import BudgetError
-from charlm.runtime.workers import Workers
+from charlm.runtime.workers import Workers, once_per_process
 from charlm.storage import storage_of
 from charlm.store.run import Metrics, Run, footer_of, read_files, stored_bytes
 from charlm.text.tokenizers import Tokenizer
@@ -64,9 +64,7 @@ class StoredModel:
 
     def beside(self, workers: Workers, is_last_step: bool = False) -> Workers:
         try:
-            return workers.beside(
-                self.size(), "Querying this model", "make it smaller with --prune"
-            )
+            return workers.beside(self.size(), "Querying this model", "shrink it with --prune")
         except BudgetError as refusal:
             raise refusal.final() if is_last_step else refusal from None
 
@@ -82,6 +80,8 @@ class StoredModel:
                 ngrams = smoothing.kneser_ney(self._column, self.metrics["discounts"], each)
         tokens = read_files(self.files[0], ["token"]).to_series()
         return TextModel(ngrams, Lexicon(tokens), self.tokenizer)
+
+    shared = once_per_process(load)
 
     def _column(self, order: int, name: str) -> np.ndarray | None:
         """File by file into one array, because touching fresh memory costs more than decoding."""

@@ -54,7 +54,6 @@ def _nth_equal(parts: Parts, perplexity: float, rank: int) -> int:
 def buckets(perplexities: np.ndarray, docs: np.ndarray, cuts: list[Cut]) -> pa.Array:
     numbers = np.zeros(len(docs), np.int32)
     for cut in cuts:
-        numbers += (perplexities > cut.perplexity) | (
-            (perplexities == cut.perplexity) & (docs >= cut.doc)
-        )
+        tied = perplexities == cut.perplexity
+        numbers += np.where(tied, docs >= cut.doc, perplexities > cut.perplexity)
     return pa.DictionaryArray.from_arrays(numbers, pa.array(BUCKETS), mask=np.isnan(perplexities))

@@ -1,7 +1,6 @@
 """A corpus and a model -> a `scores` run, a load at a time."""
 
 import os
-from collections import Counter
 from dataclasses import dataclass
 from functools import partial
 from operator import call
@@ -16,24 +15,15 @@ from charlm.lm.model.stored import StoredModel
 from charlm.lm.score.buckets import Cut, buckets, find_cuts
 from charlm.lm.score.documents import Totals, score_texts
 from charlm.lm.tables import SCORES
-from charlm.runtime.memory import SMALLEST_SHARE
-from charlm.runtime.workers import Workers, once_per_process
+from charlm.runtime.workers import Workers
 from charlm.sources import Source
 from charlm.sources.batch import REASONS, total_dropped
 from charlm.store import novelty
 from charlm.store.draft import Draft, Outcome
 from charlm.tokens.documents import common_schema, numbered
 from charlm.tokens.options import Reading
-from charlm.tokens.pieces import (
-    BYTES_PER_FILE,
-    Load,
-    beside_files,
-    file_keys,
-    long_document_bytes,
-    map_loads,
-    rows_of,
-)
-from charlm.tokens.size import longest_document
+from charlm.tokens.pieces import Load, beside_files, file_keys, map_loads, rows_of
+from charlm.tokens.size import reading_bytes
 
 EXPANSION = 43
 """The memory that scoring takes for each byte of text."""
@@ -45,8 +35,8 @@ class _Part:
 
     path: Path
     schema: pl.Schema
-    documents: Counter[str]
-    """By file."""
+    pieces: list[tuple[str, int]]
+    """The file and the number of documents of each."""
     scored: int
     totals: Totals
     dropped: dict[str, int]
@@ -64,7 +54,7 @@ def write_scores(
     score = partial(_score, model, with_text, draft.scratch)
     expansion = reading.tokenizer.memory_per_byte(EXPANSION)
     parts = map_loads("Scoring", score, list(source.files), reading, workers, expansion)
-    first_docs = np.cumsum([0, *(part.documents.total() for part in parts)]).tolist()
+    first_docs = np.cumsum([0, *(sum(n for _, n in part.pieces) for part in parts)]).tolist()
     if not first_docs[-1]:
         raise InputError(f"{source.address} holds no documents.")
 
@@ -75,47 +65,37 @@ def write_scores(
     tasks = [partial(write, part.path, n, first_docs[n]) for n, part in enumerate(parts)]
     workers.map("Writing scores", call, tasks)
 
-    documents: Counter[str] = Counter()
-    for part in parts:
-        documents.update(part.documents)
-    novelty.record(draft, source, [documents[key] for key in file_keys(source.files, reading)])
+    pieces = (piece for part in parts for piece in part.pieces)
+    novelty.record(draft, source, file_keys(source.files, reading), pieces)
     metrics = {
         "documents": first_docs[-1],
         "new_documents": None,
         **Totals.of([part.totals for part in parts]).metrics(model.figures[1]),
         "empty_documents": first_docs[-1] - scored,
     }
-    return Outcome(
-        metrics | total_dropped([source.dropped, *(part.dropped for part in parts)], REASONS)
-    )
+    dropped = total_dropped([source.dropped, *(part.dropped for part in parts)], REASONS)
+    return Outcome(metrics | dropped)
 
 
 def scoring_bytes(model: StoredModel, source: Source, reading: Reading) -> int:
     """The memory that `write_scores` needs at the least. It reads the whole corpus to tell."""
-    document = long_document_bytes(
-        longest_document(source, reading), reading.tokenizer.memory_per_byte(EXPANSION)
-    )
-    return len(source.files) * BYTES_PER_FILE + model.size() + max(document, SMALLEST_SHARE)
+    return model.size() + reading_bytes(source, reading, EXPANSION)
 
 
 def _score(stored: StoredModel, with_text: bool, scratch: Path, load: Load) -> _Part:
     rows = rows_of(load)
-    figures, totals, markers = score_texts(once_per_process(StoredModel.load, stored), rows["text"])
+    figures, totals, markers = score_texts(stored.shared(), rows["text"])
     rows = (rows if with_text else rows.drop("text")).hstack(figures)
     perplexities = figures[stored.figures[1]]
     path = scratch / f"{os.urandom(8).hex()}.arrow"
-    array_files.save(path, {"rows": rows, "perplexities": perplexities.to_numpy()})
-    documents: Counter[str] = Counter()
-    for piece in load:
-        documents[piece.file] += piece.batch.rows.height
+    array_files.save(path, {"rows": rows, "values": perplexities.to_numpy()})
+    pieces = [(piece.file, piece.batch.rows.height) for piece in load]
     dropped = total_dropped([*(p.batch.dropped for p in load), {"dropped_markers": markers}])
-    return _Part(path, rows.schema, documents, perplexities.count(), totals, dropped)
+    return _Part(path, rows.schema, pieces, perplexities.count(), totals, dropped)
 
 
 def _cuts(scored: int, paths: list[Path]) -> list[Cut]:
-    return find_cuts(
-        lambda: (array_files.load_numbers(path, "perplexities")[0] for path in paths), scored
-    )
+    return find_cuts(lambda: (array_files.load_numbers(p, "values")[0] for p in paths), scored)
 
 
 def _write(

@@ -56,9 +56,8 @@ class Ledger:
         return {entry for entry in found if not entry.startswith(".")}
 
     def _index(self, entries: set[str]) -> None:
-        storage_of(self.folder).write_whole(
-            self.folder / INDEX, json.dumps(sorted(entries)).encode()
-        )
+        content = json.dumps(sorted(entries)).encode()
+        storage_of(self.folder).write_whole(self.folder / INDEX, content)
 
     def _read(self, entry: Path) -> pl.Series:
         try:

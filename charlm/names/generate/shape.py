@@ -39,13 +39,10 @@ class Shape:
 
     def cuts(self) -> np.ndarray:
         """For each length so far, whether the suffix may follow it and end the name."""
-        return np.array(
-            [
-                self.shortest <= length + len(self.suffix) <= self.longest
-                and self.prefix[length:] == self.suffix[: max(0, len(self.prefix) - length)]
-                for length in range(self.longest + 1)
-            ]
-        )
+        prefix, suffix, lengths = self.prefix, self.suffix, np.arange(self.longest + 1)
+        agrees = [prefix[n:] == suffix[: max(0, len(prefix) - n)] for n in range(len(lengths))]
+        whole = lengths + len(suffix)
+        return (self.shortest <= whole) & (whole <= self.longest) & agrees
 
 
 def _folded(text: str) -> str:

@@ -95,9 +95,7 @@ def _conditions(where: Sequence[str]) -> list[tuple[str, list[str]]]:
 
 
 def _matching(rows: pl.DataFrame, column: str, values: list[str], source: Source) -> pl.DataFrame:
-    name = next(
-        (name for name in rows.columns if name.lower() == carried_name(column, RESERVED)), None
-    )
+    name = {name.lower(): name for name in rows.columns}.get(carried_name(column, RESERVED))
     if name is None or rows.is_empty():
         return rows
     if rows[name].dtype.is_nested():

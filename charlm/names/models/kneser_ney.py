@@ -17,7 +17,7 @@ def kneser_ney(names: Encoded, symbols: int) -> NgramModel:
 
 
 def remembering(model: NgramModel) -> "NgramModel | Remembered":
-    contexts = sum(len(level.weights) for level in model.levels[:-1])
+    contexts = sum(map(len, model.levels[:-1]))
     return Remembered(model) if contexts * model.words <= MOST_REMEMBERED else model
 
 
@@ -29,9 +29,7 @@ class Remembered:
 
     def __init__(self, model: NgramModel) -> None:
         self.model = model
-        *self.offsets, contexts = np.cumsum(
-            [0, *(len(level.weights) for level in model.levels[:-1])]
-        )
+        *self.offsets, contexts = np.cumsum([0, *map(len, model.levels[:-1])])
         self.states = np.zeros((contexts, model.order - 1), np.int64)
         self.successors = np.zeros((contexts, model.words), np.int32)  # 0 until it is known
         self.probabilities = np.zeros((contexts, model.words), np.float32)

@@ -55,10 +55,9 @@ def step_probabilities(predictor: Predictor, names: Encoded) -> np.ndarray:
         for depth in range(lengths[0] + 1):
             probabilities[at] = predictor.distribution(state)[np.arange(len(at)), targets[at]]
             if unfinished := np.count_nonzero(lengths > depth):
-                state = predictor.advance(
-                    rows_of(state, slice(unfinished)), targets[at[:unfinished]]
-                )
-                at = at[:unfinished] + 1
+                at = at[:unfinished]
+                state = predictor.advance(rows_of(state, slice(unfinished)), targets[at])
+                at = at + 1
     return probabilities
 
 

@@ -32,13 +32,10 @@ class Material:
         self.names = self.alphabet.encode(fold(names["name"]))
         self.longest = int(self.names.lengths.max())
         self.held = (names["split"] == "validation").to_numpy()
-        self.validation = self.names.take(np.flatnonzero(self.held))
-        self.baseline = kneser_ney(
-            self.names.take(np.flatnonzero(~self.held)), self.alphabet.symbols
-        )
-        self.baseline_scores = self.baseline.log10_scores(
-            self.validation.ids, self.validation.lengths
-        )
+        training, validation = (self.names.take(np.flatnonzero(m)) for m in (~self.held, self.held))
+        self.validation = validation
+        self.baseline = kneser_ney(training, self.alphabet.symbols)
+        self.baseline_scores = self.baseline.log10_scores(validation.ids, validation.lengths)
 
 
 @dataclass(frozen=True)
@@ -73,9 +70,8 @@ class TrainingLog:
 
     def add(self, loss: float, now: Checkpoint) -> None:
         walk = Walk(now.predictor, self.alphabet, self.shape, SAMPLE_TEMPERATURE)
-        samples = [
-            n for rows in walk.run(SAMPLES, self.rng, self.workers).names for n in rows["name"]
-        ]
+        drawn = walk.run(SAMPLES, self.rng, self.workers).names
+        samples = [name for rows in drawn for name in rows["name"]]
         self.rows.append((len(self.rows) + 1, loss, now.nats_per_char, samples))
         if time.monotonic() - self.shown >= SECONDS_BETWEEN_LINES:
             self.shown = time.monotonic()

@@ -24,20 +24,16 @@ class Training:
     """
 
     def __init__(self, material: Material, options: TrainOptions) -> None:
-        names, held, seed = (
-            Encoded.from_lists(material.sequences["ids"]),
-            material.held,
-            options.seed,
-        )
+        names, held = Encoded.from_lists(material.sequences["ids"]), material.held
         self.material = material
         self.settings = settings_for(len(names.ids) + len(names))
         self.most_epochs, self.patience = self.settings.most_epochs, self.settings.patience
         self.lists = [names.take(np.flatnonzero(~held))]
         if held.mean() > 0.01:
             self.lists.append(names)
-        self.rngs = np.random.default_rng(seed).spawn(len(self.lists))
-        symbols = material.alphabet.symbols
-        self.learners = [Learner(symbols, self.settings, seed % 2**30) for _ in self.lists]
+        self.rngs = np.random.default_rng(options.seed).spawn(len(self.lists))
+        symbols, seed = material.alphabet.symbols, options.seed % 2**30
+        self.learners = [Learner(symbols, self.settings, seed) for _ in self.lists]
         self.network = self.learners[-1].network
 
     def run_epoch(self) -> float:

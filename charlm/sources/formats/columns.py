@@ -45,10 +45,8 @@ def header_key(name: str | None) -> str:
 
 def find_header(rows: Sequence[Row], column: str) -> int | None:
     """The position of the first row that holds the column's name."""
-    wanted = header_key(column)
-    return next(
-        (at for at, row in enumerate(rows[:HEADER_ROWS]) if wanted in map(header_key, row)), None
-    )
+    wanted, numbered = header_key(column), enumerate(rows[:HEADER_ROWS])
+    return next((at for at, row in numbered if wanted in map(header_key, row)), None)
 
 
 def filled_columns(rows: Sequence[Row]) -> set[int]:
@@ -77,13 +75,11 @@ def locate(rows: Sequence[Row], name: str, request: Request) -> Grid:
         titles = sum(bool(filled_columns([row])) for row in rows[:at])
         return Grid(choose(rows[at], name, request), len(rows[at]), at + 1, titles)
     filled = filled_columns(rows)
-    if len(filled) <= 1 and not options.column and not required(options.meta):
+    is_list = len(filled) <= 1 and not options.column
+    if is_list and not required(options.meta):
         return Grid({"text": min(filled, default=0)}, max(map(len, rows)))
     likely_header = max(rows, key=lambda row: len(filled_columns([row])))
-    missing = (
-        required(options.meta)[0] if len(filled) <= 1 and not options.column else request.column
-    )
-    raise _no_column(missing, likely_header, name)
+    raise _no_column(required(options.meta)[0] if is_list else request.column, likely_header, name)
 
 
 def choose(header: Row, name: str, request: Request) -> dict[str, int]:
@@ -140,6 +136,5 @@ def from_columns(name: str, rows: pl.Series, columns: pl.DataFrame) -> Batch:
     if text.str.contains("\r", literal=True).any():
         text = text.str.replace_all("\r\n?", "\n")
     carried = [column for column in columns.get_columns() if column.name != "text"]
-    return Batch(
-        documents(name, rows, text).hstack(carried), counts(missing_text=text.null_count())
-    )
+    dropped = counts(missing_text=text.null_count())
+    return Batch(documents(name, rows, text).hstack(carried), dropped)

@@ -4,6 +4,7 @@ import zipfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import chain
 from typing import BinaryIO
 
 import numpy as np
@@ -28,12 +29,9 @@ def read_python_docs(stream: BinaryIO, name: str, request: Request) -> Iterator[
 
     _check_meta(name, request, BUILTIN_CORPORA["python-docs"])
     unwrap = request.options.unwrap != "no"
-    texts = [
-        "\n".join(
-            paragraphs(text, Wrapping()).values() if unwrap else filter(str.strip, text.split("\n"))
-        )
-        for text in topics.values()
-    ]
+    pages = topics.values()
+    lines = (paragraphs(p, Wrapping()).values() if unwrap else p.split("\n") for p in pages)
+    texts = ["\n".join(filter(str.strip, own)) for own in lines]
     sources = pl.Series("source", [f"{name}/{topic}" for topic in topics])
     rows = documents(name, [1] * len(texts), texts).with_columns(sources)
     yield Batch(rows, counts(unwrapped_files=int(unwrap)))
@@ -43,16 +41,10 @@ def read_brown(stream: BinaryIO, name: str, request: Request) -> Iterator[Batch]
     """One document for each of the 500 texts, with its genre."""
     _check_meta(name, request, BUILTIN_CORPORA["brown"])
     with zipfile.ZipFile(stream) as archive, ThreadPoolExecutor(2) as pool:
-        listed = sorted(
-            line.split() for line in archive.read("brown/cats.txt").decode().splitlines()
-        )
+        listed = sorted(map(str.split, archive.read("brown/cats.txt").decode().splitlines()))
         members = [f"brown/{member}" for member, _ in listed]
-        groups = [
-            members[at : at + _FILES_AT_ONCE] for at in range(0, len(members), _FILES_AT_ONCE)
-        ]
-        texts = [
-            text for group in pool.map(partial(_brown_texts, archive), groups) for text in group
-        ]
+        groups = [members[n : n + _FILES_AT_ONCE] for n in range(0, len(members), _FILES_AT_ONCE)]
+        texts = list(chain(*pool.map(partial(_brown_texts, archive), groups)))
     rows = documents(name, [1] * len(texts), texts).with_columns(
         source=pl.Series([f"{name}/{member}" for member in members]),
         genre=pl.Series([genre for _, genre in listed]),

@@ -6,6 +6,7 @@ from itertools import chain, pairwise
 import numpy as np
 import polars as pl
 
+from charlm.arrays.ragged import cut_strings
 from charlm.sources.batch import Batch, documents
 from charlm.sources.formats.columns import from_columns
 from charlm.sources.formats.wrap_detection import Wrapping
@@ -53,7 +54,7 @@ def _is_small(block: Block, wrapping: Wrapping) -> bool:
 
 def _marked_lines(block: Block, last_line: str, wrapping: Wrapping) -> pl.DataFrame:
     """The `row` and `text` of the lines that are not blank, and if each `opens` a paragraph."""
-    lines = block.lines(stripped=True)
+    lines = block.stripped_lines()
     rows = lines["row"].to_numpy()
     if wrapping.width:
         raw = [last_line, *block.data.decode().split("\n")]
@@ -73,9 +74,7 @@ def _split_off(
     lengths = np.diff(firsts, append=len(opens))
     opens |= np.repeat(lengths > longest, lengths)
     # Of a run that is too long already, just enough lines wait to show it.
-    cut = (
-        len(opens) if is_last or not len(opens) else max(int(firsts[-1]), len(opens) - longest - 1)
-    )
+    cut = len(opens) if is_last else int(firsts.max(initial=max(0, len(opens) - longest - 1)))
     firsts = np.flatnonzero(opens[:cut])
     ready = [lines["row"].gather(firsts), _join_runs(lines["text"].head(cut), firsts)]
     return pl.DataFrame(ready), lines.slice(cut)
@@ -86,14 +85,10 @@ def _join_runs(lines: pl.Series, firsts: np.ndarray) -> pl.Series:
 
     All are joined into one buffer, which is then cut into paragraph, space, paragraph, space…
     """
-    import pyarrow as pa
-
     if len(firsts) == len(lines):
         return lines
     joined = lines.str.join(" ").cast(pl.Binary)[0]
     ends = np.cumsum(lines.str.len_bytes().to_numpy() + 1, dtype=np.int64)
     starts = ends[firsts[1:] - 1]
     cuts = np.concatenate([[0], np.column_stack([starts - 1, starts]).ravel(), [len(joined)]])
-    buffers = [None, pa.py_buffer(cuts), pa.py_buffer(joined)]
-    pieces = pa.Array.from_buffers(pa.large_string(), len(cuts) - 1, buffers)
-    return pl.Series("text", pieces).gather_every(2)
+    return pl.Series("text", cut_strings(joined, cuts)).gather_every(2)

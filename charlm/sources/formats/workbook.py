@@ -44,9 +44,7 @@ def read_workbook(stream: BinaryIO, name: str, request: Request) -> Iterator[Bat
 def _sheet(book: fastexcel.ExcelReader, name: str, request: Request) -> tuple[str, pl.DataFrame]:
     wanted = request.options.sheet
     listed = ", ".join(map(repr, book.sheet_names))
-    titles = [
-        title for title in book.sheet_names if not wanted or header_key(title) == header_key(wanted)
-    ]
+    titles = [t for t in book.sheet_names if not wanted or header_key(t) == header_key(wanted)]
     loaded = (book.load_sheet(t, header_row=None, skip_rows=0, dtypes="string") for t in titles)
     sheets = ((s.name, s.to_polars()) for s in loaded if wanted or s.visible == "visible")
     first = next(sheets, None)

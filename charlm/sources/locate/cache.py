@@ -96,9 +96,8 @@ def _refresh(url: str, sha256: str | None, folder: Path) -> Cached:
         if latest and not reply.changed:
             return latest
         checksum = _checksum(transfer.body, reply.gzipped, sha256, redact(url))
-        fresh = Cached(
-            transfer.body.replace(folder / checksum), reply.content_type, reply.etag, query
-        )
+        path = transfer.body.replace(folder / checksum)
+        fresh = Cached(path, reply.content_type, reply.etag, query)
         _record(fresh, transfer.body)
         _prune(folder, latest)
         return fresh

@@ -145,10 +145,8 @@ class Transfer:
             for chunk in response.raw.stream(1 << 18, decode_content=False):
                 advance(file.write(chunk))
         content_type = headers.get("Content-Type", "").partition(";")[0].strip().lower()
-        etag, gzipped = (
-            headers.get("ETag", ""),
-            "gzip" in headers.get("Content-Encoding", "").lower(),
-        )
+        etag = headers.get("ETag", "")
+        gzipped = "gzip" in headers.get("Content-Encoding", "").lower()
         return Reply(True, None if _VAGUE_ETAG.match(etag) else etag, content_type, gzipped)
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from charlm.errors import InputError, MissingError
+from charlm.sources.batch import counts
 from charlm.sources.filenames import printable, stem
 from charlm.sources.limits import MIB, UnreadableError
 from charlm.sources.locate.addresses import BUILTIN_CORPORA, has_wildcard
@@ -91,8 +92,7 @@ def _gather(address: Path, root: Path, pattern: list[str], out: Path | None) -> 
     names = listing.find(pattern) if _exists(root) else []
     prefix = str(root).rstrip(os.sep) + os.sep
     files = _describe_all([(name, prefix + name) for name in names])
-    skipped = listing.skipped + len(names) - len(files)
-    dropped = {"skipped_files": skipped} if skipped else {}
+    dropped = counts(skipped_files=listing.skipped + len(names) - len(files))
     name = printable(root.name) or "corpus"
     return Source(name, printable(str(address)), files, dropped, str(root), tuple(pattern))
 

@@ -12,6 +12,7 @@ import fsspec
 from s3fs.utils import FileExpired
 
 from charlm.errors import InputError, s3_errors_translated
+from charlm.sources.batch import counts
 from charlm.sources.filenames import stem
 from charlm.sources.limits import MIB
 from charlm.sources.locate.addresses import has_wildcard, redact
@@ -96,8 +97,7 @@ def _gather(path: str, root: str, pattern: list[str], out: Path | None) -> Sourc
     listing = Listing(tree.__getitem__, lambda folder: f"s3://{root}/{folder}" in outputs)
     names = listing.find(pattern)
     files = tuple(_describe(name, objects[name]) for name in names if objects[name]["size"])
-    skipped = listing.skipped + len(names) - len(files)
-    dropped = {"skipped_files": skipped} if skipped else {}
+    dropped = counts(skipped_files=listing.skipped + len(names) - len(files))
     name = root.rpartition("/")[2]
     return Source(name, f"s3://{path}", files, dropped, f"s3://{root}", tuple(pattern))
 

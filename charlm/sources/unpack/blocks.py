@@ -1,23 +1,27 @@
 """Bytes in any encoding -> blocks of whole lines, in UTF-8 and ending in LF."""
 
 import codecs
-import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import chain, pairwise
-from typing import Any, BinaryIO, TextIO
+from typing import BinaryIO
 
 import numpy as np
 import polars as pl
 import pyarrow as pa
 import webencodings
 
+from charlm.arrays.ragged import cut_strings
 from charlm.sources.limits import UnreadableError, check_document
 from charlm.sources.unpack.streams import peek
 
 SMALL_BYTES = 32 << 10
-"""Below this size plain Python is quicker than Polars, whose every call has a price."""
+"""Below this size the readers use plain Python, because every call to Polars has a price.
+
+A file of 2 kB takes 55 µs instead of 380 as lines, 105 instead of 760 as paragraphs, 210 instead
+of 870 as JSON Lines, and 310 instead of 880 as CSV.
+"""
 
 SAMPLE_BYTES = 256 << 10
 """The start of a file, from which its layout is judged."""
@@ -37,7 +41,7 @@ class Block:
     @cached_property
     def series(self) -> pl.Series:
         """The whole block as one string."""
-        return pl.Series("text", self._cut(np.array([0, len(self.data)])))
+        return pl.Series("text", cut_strings(self.data, np.array([0, len(self.data)])))
 
     @cached_property
     def line_ends(self) -> np.ndarray:
@@ -50,28 +54,29 @@ class Block:
     def is_valid(self) -> bool:
         try:
             if not self.data.isascii():
-                self._cut(np.array([0, len(self.data)])).validate(full=True)
+                cut_strings(self.data, np.array([0, len(self.data)])).validate(full=True)
         except pa.ArrowInvalid:
             return False
         return True
 
-    def lines(self, *, stripped: bool = False) -> pl.DataFrame:
-        """The `row` and `text` of the lines that are not blank."""
+    def every_line(self) -> pl.DataFrame:
+        """The `row` and `text` of each."""
         # Line, line break, line, line break …, of which every other is kept.
         cuts = np.zeros(2 * self.line_count + 1, np.int64)
         cuts[1::2], cuts[2::2] = self.line_ends, self.line_ends + 1
-        lines = pl.Series("text", self._cut(cuts)).gather_every(2)
-        rows = pl.Series("row", np.arange(self.line, self.line + len(lines)))
-        if stripped:
-            lines = lines.str.strip_chars()
-        return pl.DataFrame([rows, lines]).filter(
-            lines != "" if stripped else lines.str.contains(r"\S")
-        )
+        lines = pl.Series("text", cut_strings(self.data, cuts)).gather_every(2)
+        return pl.DataFrame([pl.Series("row", np.arange(self.line, self.line + len(lines))), lines])
 
-    def _cut(self, offsets: np.ndarray) -> pa.Array:
-        """Strings that share the block's bytes, so that even a huge line is not copied."""
-        buffers = pa.py_buffer(offsets), pa.py_buffer(self.data)
-        return pa.LargeStringArray.from_buffers(len(offsets) - 1, *buffers)
+    def lines(self) -> pl.DataFrame:
+        """Those that are not blank."""
+        lines = self.every_line()
+        return lines.filter(lines["text"].str.contains(r"\S"))
+
+    def stripped_lines(self, space: str | None = None) -> pl.DataFrame:
+        """Those that are not blank, without the `space` around them."""
+        rows, texts = self.every_line()
+        texts = texts.str.strip_chars(space)
+        return pl.DataFrame([rows, texts]).filter(texts != "")
 
     def without_bad_lines(self) -> tuple["Block", int]:
         """The block with its lines that are not UTF-8 left blank, and how many there were."""
@@ -180,24 +185,3 @@ def _not_utf8(block: Block, name: str) -> UnreadableError:
         f"{name}, line {line}: not UTF-8 (byte {block.data[at]:#04x}). If Excel or Windows saved "
         "it, try --encoding windows-1252."
     )
-
-
-class _Joined(io.RawIOBase):
-    def __init__(self, blocks: Iterable[Block]) -> None:
-        self._pieces = (io.BytesIO(block.data) for block in blocks)
-        self._piece: io.BytesIO | None = io.BytesIO()
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        while self._piece:
-            if size := self._piece.readinto(buffer):
-                return size
-            self._piece = next(self._pieces, None)
-        return 0
-
-
-def as_text(blocks: Iterable[Block]) -> TextIO:
-    buffered = io.BufferedReader(_Joined(blocks), SAMPLE_BYTES)
-    return io.TextIOWrapper(buffered, "utf-8", errors="surrogateescape", newline="\n")
