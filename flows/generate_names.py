@@ -2,10 +2,8 @@
 
 from typing import Self
 
-import polars as pl
 from pydantic import model_validator
 
-from charlm.errors import InputError
 from charlm.flows import train_names
 from charlm.frame import define
 from charlm.jobs.export import ExportPath
@@ -13,11 +11,10 @@ from charlm.jobs.job import Job
 from charlm.jobs.options import JobOptions
 from charlm.jobs.recipe import Recipe
 from charlm.names.generate.ledger import open_ledger
-from charlm.names.lists.reading import read_list, resolve_list
+from charlm.names.lists.reading import excluded_names, resolve_list
 from charlm.names.options import MODEL_HELP, DrawOptions, EpochOptions, RowOptions, SequenceOptions
 from charlm.names.write import write_names
 from charlm.options import flag, option, seed_or_fresh
-from charlm.sources import Source
 from charlm.store.draft import Draft, Outcome
 from charlm.store.run import Run
 
@@ -46,7 +43,7 @@ def build(job: Job, options: Options) -> Run:
     }
     # Without --model, the options for reading describe the list to train on.
     reading = RowOptions.within(options) if options.model else RowOptions.parse()
-    excluded = [_names_in(source, reading) for source in lists.values()]
+    excluded = excluded_names(list(lists.values()), reading)
     model = _model(job, options)
     drawing = DrawOptions.within(options).replace(seed=seed_or_fresh(options.seed))
     reusable = options.seed is not None and not options.never_repeat
@@ -57,7 +54,7 @@ def build(job: Job, options: Options) -> Run:
     with open_ledger(job.workspace, lambda: job.dataset(recipe)) as ledger:
 
         def write(draft: Draft) -> Outcome:
-            avoided = {"exclude": pl.concat(excluded)} if excluded else {}
+            avoided = {"exclude": excluded}
             avoided |= {"never_repeat": ledger.names()} if options.never_repeat else {}
             outcome = write_names(model, drawing, avoided, job.workers, draft)
             ledger.record(draft)
@@ -73,14 +70,6 @@ def _model(job: Job, options: Options) -> Run:
     # The seed is that of the draws: a new one must not train a new model.
     training = train_names.Options.within(options.replace(seed=0))
     return train_names.build(job.upstream(), training)
-
-
-def _names_in(source: Source, reading: RowOptions) -> pl.Series:
-    try:
-        return read_list(source, reading).rows["name"]
-    except InputError as error:
-        note = "Options for reading apply to --exclude only beside --model."
-        raise InputError(f"--exclude: {error} {note}") from None
 
 
 generate_names = define("generate_names", Options, build)

@@ -1,6 +1,7 @@
 import json
 import math
 import random
+import sys
 from collections import Counter
 from contextlib import contextmanager
 from importlib import import_module
@@ -9,6 +10,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from charlm.frame.definition import Definition
+from charlm.jobs.job import Job
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -21,6 +23,15 @@ def build_flow(flow, **options):
         .run(module.Options.parse(**values))
         .run
     )
+
+
+def flow_command(flow, *arguments, out):
+    line = [sys.executable, "-m", f"flows.{flow}", "--out", out, "--json", *arguments]
+    return list(map(str, line))
+
+
+def job_for(kind, options):
+    return Job.start(kind, options, lambda name, work: work(), None)
 
 
 def random_lines(seed, lines, words=30, longest=12):

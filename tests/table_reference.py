@@ -1,7 +1,5 @@
 """Prints docs/tables.md from the tables' declarations."""
 
-from dataclasses import replace
-
 import polars as pl
 
 from charlm.lm import tables as lm
@@ -11,8 +9,8 @@ from charlm.tokens import tables as tokens
 
 KINDS = {
     "tokens": ("tokenize_corpus", [tokens.DOCUMENTS, tokens.SEGMENTS, tokens.VOCABULARY]),
-    "counts": ("ngram_counts", [replace(phrases.ngrams(1), name="ngrams_N")]),
-    "model": ("ngram_model", [replace(lm.model_order(1), name="order_N")]),
+    "counts": ("ngram_counts", [phrases.ngrams(1)]),
+    "model": ("ngram_model", [lm.model_order(1)]),
     "scores": ("score_text", [lm.SCORES]),
     "texts": ("generate_text", [lm.TEXTS]),
     "collocations": ("collocations", [phrases.COLLOCATIONS]),
@@ -39,7 +37,8 @@ def page():
     for kind, (flow, tables) in KINDS.items():
         lines += [f"## {kind}\n\nPublished by `{flow}`.\n"]
         for table in tables:
-            lines += [f"**`{table.name}`.** {table.description.rstrip('.')}.\n"]
+            title = table.name.replace("_1", "_N")
+            lines += [f"**`{title}`.** {table.description.rstrip('.')}.\n"]
             lines += ["| Column | Type | Meaning |", "|---|---|---|"]
             for column in table.columns:
                 many = column.name == "w1" and kind != "collocations"

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 
 from charlm.report import history
-from charlm.report.dropped import FAULTS
 from charlm.report.inventory import Entry
+from charlm.report.panels.dropped import FAULTS
 
 LARGE_CHANGE = 0.2
 # The others only repeat their input's reading metrics.

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from charlm.report import corpus, models, names
 from charlm.report.panel import Panel
+from charlm.report.panels import corpus, models, names
 from charlm.store.run import Run
 
 CORPUS, TEXT_MODEL, NAME_MODEL = CHAPTERS = ("Corpus", "Text model", "Name model")

@@ -1,9 +1,9 @@
-"""Short, seeded versions of the fault benchmark, whose functions hold the assertions."""
+"""Short, seeded runs of the scenarios in `tests.faults`, which hold the assertions."""
 
 import resource
 from contextlib import nullcontext
 
-from benchmarks.faults import crashes
+from tests.faults import crashes
 
 
 def test_kills_at_random_moments(tmp_path):

@@ -9,9 +9,9 @@ from unittest.mock import patch
 import pytest
 
 import charlm
-from benchmarks.faults import damage, flushing
 from charlm.errors import GateError, InputError
 from charlm.store.draft import Draft
+from tests.faults import damage, flushing
 from tests.support import write_lines
 
 

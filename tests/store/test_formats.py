@@ -2,22 +2,18 @@
 
 import shutil
 from functools import partial
-from pathlib import Path
 
 import pytest
 
 import charlm
 from charlm.frame.catalogue import FLOWS
-from charlm.jobs.job import Job
 from charlm.jobs.options import JobOptions
 from charlm.jobs.recipe import Recipe
 from charlm.phrases.counts import write_counts
 from charlm.phrases.options import CountOptions
 from charlm.store.finding import find_run
 from charlm.store.run import FORMAT_VERSION
-from tests.support import rows_by_table
-
-FIXTURES = Path(__file__).parents[1] / "fixtures"
+from tests.support import FIXTURES, job_for, rows_by_table
 
 
 @pytest.fixture(params=range(1, FORMAT_VERSION + 1))
@@ -50,9 +46,7 @@ def test_name_models_score_as_they_did(stored, name):
 
 def test_tokens_count_as_they_did(stored):
     tokens, options = find_run("tokens", "owls", stored), CountOptions(order=2)
-    with Job.start(
-        JobOptions(out=str(stored), dataset="again"), lambda name, work: work(), None
-    ) as job:
+    with job_for("counts", JobOptions(out=str(stored), dataset="again")) as job:
         recipe = Recipe.of("counts", options, tokens=tokens)
         again = job.produce(recipe, partial(write_counts, tokens, options, job.workers))
     assert rows_by_table(again) == rows_by_table(find_run("counts", "owls", stored))

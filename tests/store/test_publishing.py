@@ -8,10 +8,9 @@ from hypothesis import strategies as st
 import charlm
 from charlm.errors import GateError, InputError
 from charlm.jobs.gates import Gate
-from charlm.jobs.job import Job
 from charlm.store.dataset import Dataset
 from flows import ngram_counts
-from tests.support import write_lines
+from tests.support import job_for, write_lines
 
 
 @pytest.fixture
@@ -27,10 +26,6 @@ def current(out, kind="counts"):
     run = json.loads((out / kind / "owls/current.json").read_text())["run"]
     assert (out / kind / "owls/current").resolve().name == run
     return run
-
-
-def job_for(options):
-    return Job.start(options, lambda name, work: work(), None)
 
 
 def test_a_run_is_reused_until_its_content_or_options_change(build, corpus, out):
@@ -66,7 +61,7 @@ def test_a_default_name_stays_with_its_address(build, command, corpus, tmp_path)
 
 def test_a_job_that_started_later_keeps_current(build, corpus, out):
     options = ngram_counts.Options.parse(corpus=str(corpus), out=str(out), order=2)
-    with job_for(options) as slow:
+    with job_for("counts", options) as slow:
         later = build("ngram_counts", corpus=corpus, order=3)
         earlier = ngram_counts.build(slow, options)
     assert runs(out) == [later.manifest.run, earlier.manifest.run]
@@ -89,7 +84,7 @@ def test_keep_deletes_old_runs_and_what_was_made_only_for_them(build, corpus, ou
 
 def test_keep_spares_the_current_run_and_one_in_use(build, corpus, out):
     oldest, used, _, newest = (build("ngram_counts", corpus=corpus, order=n) for n in (1, 2, 3, 4))
-    with job_for(ngram_counts.Options.parse(out=str(out))) as reader:
+    with job_for("counts", ngram_counts.Options.parse(out=str(out))) as reader:
         reader.open("counts", str(used.path))
         build("ngram_counts", corpus=corpus, order=1, keep=1)
     assert runs(out) == [run.manifest.run for run in (newest, used, oldest)]

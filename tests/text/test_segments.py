@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import polars as pl
 import pytest
 from hypothesis import given
@@ -6,6 +8,7 @@ from hypothesis import strategies as st
 from charlm.text.joining import continue_texts
 from charlm.text.options import TokenOptions
 from charlm.text.segments import tokenize
+from charlm.text.tokenizers import TOKENIZERS, Tokenizer
 from tests.oracle import segments_of
 
 PARTS = [*"abZ9_é'’.,-€ \t\n\0\u00a0\u0301ΣßİЖ日本のคำ😀", "  ", "<s>", "</s>", "<unk>", "किताब"]
@@ -37,6 +40,24 @@ def test_tokens_equal_the_plain_rules(tokenizer, texts, segment, keep_case):
 )
 def test_words(text, tokens):
     assert segments([text]) == [tokens]
+
+
+@pytest.mark.parametrize("name", TOKENIZERS)
+@given(documents)
+def test_working_by_chunks_changes_no_token(name, texts):
+    series = pl.Series(texts, dtype=pl.String)
+    quick, plain = (
+        tokenize(series, replace(TOKENIZERS[name], by_chunk=by_chunk))[0]
+        for by_chunk in (True, False)
+    )
+    assert quick.token_lists().to_pylist() == plain.token_lists().to_pylist()
+    assert quick.docs.tolist() == plain.docs.tolist()
+
+
+def test_a_token_may_reach_past_a_space_if_the_tokenizer_says_so():
+    rule = Tokenizer("towns", r"new york|\w+", by_chunk=False)
+    found, _ = tokenize(pl.Series(["In New York\nnew\nyork"]), rule)
+    assert found.token_lists().to_pylist() == [["in", "new york"], ["new"], ["york"]]
 
 
 def test_text_cannot_make_a_boundary():

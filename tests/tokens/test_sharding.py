@@ -1,8 +1,10 @@
+import random
 from unittest.mock import patch
 
 import pytest
 
 from charlm.errors import InputError
+from charlm.text.tokenizers import TOKENIZERS, Tokenizer
 from charlm.tokens.shard import Shard
 from tests.support import random_lines, rows_by_table, small_parts, write_lines, write_records
 
@@ -84,3 +86,45 @@ def test_an_interrupted_run_resumes_from_its_finished_shards(build, tmp_path, ou
     assert len(tokenized) == pieces - 3
     assert rows_by_table(resumed) == rows_by_table(fresh)
     assert not list((out / ".charlm/jobs").iterdir())
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"keep_case": True}, {"tokenizer": "chars"}, {"segment": "sentence"}, {"meta": ["n"]}],
+)
+def test_no_shard_is_reused_under_other_options(build, tmp_path, options):
+    corpus = write_records(tmp_path / "c.jsonl", [{"text": "Owls hunt. Mice hide.", "n": 1}])
+    usual = rows_by_table(build("tokenize_corpus", corpus=corpus))
+    other = rows_by_table(build("tokenize_corpus", corpus=corpus, **options))
+    fresh = build("tokenize_corpus", corpus=corpus, out=tmp_path / "fresh", **options)
+    assert usual != other == rows_by_table(fresh)
+
+
+def test_no_shard_is_reused_once_a_tokenizers_rule_has_changed(build, tmp_path, monkeypatch):
+    corpus = write_lines(tmp_path / "c.txt", ["ab"])
+    build("tokenize_corpus", corpus=corpus)
+    monkeypatch.setitem(TOKENIZERS, "words", Tokenizer("words", "."))
+    assert build("tokenize_corpus", corpus=corpus).read("segments").rows() == [(0, ["a", "b"])]
+
+
+def test_any_history_of_a_folder_gives_the_rows_of_a_fresh_run(build, tmp_path):
+    rng, corpus = random.Random(0), tmp_path / "corpus"
+    write_lines(corpus / "stays.txt", ["owl"])
+    for night in range(8):
+        for number in rng.sample(range(6), 3):
+            file = write_lines(corpus / f"{number}.txt", random_lines(rng.randrange(4), 30))
+            if rng.random() < 0.3:
+                file.unlink()
+        with small_parts(), patch("charlm.tokens.sharding.LARGEST_JOINED_TOKENS", 400):
+            run = build("tokenize_corpus", corpus=corpus)
+        fresh = build("tokenize_corpus", corpus=corpus, out=tmp_path / f"fresh-{night}")
+        assert rows_by_table(run) == rows_by_table(fresh)
+
+
+def test_a_column_that_only_some_shards_have_is_null_in_the_others(build, tmp_path):
+    write_lines(tmp_path / "c/a.txt", ["owl"] * 200)
+    write_records(tmp_path / "c/b.jsonl", [{"id": "x", "text": "owl"}])
+    with small_parts():
+        run = build("tokenize_corpus", corpus=tmp_path / "c")
+    assert len(run.files("documents")) > 1
+    assert run.scan("documents").collect()["id"].to_list() == [None] * 200 + ["x"]

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from importlib import import_module
@@ -6,7 +7,9 @@ from importlib import import_module
 import prefect
 import pytest
 
+from charlm.frame.arguments import parser_for
 from charlm.frame.catalogue import FLOWS
+from charlm.options import flag
 from tests.servers import BIN
 from tests.support import write_lines
 
@@ -85,3 +88,15 @@ def test_imported_it_is_a_prefect_flow_with_the_commands_options(name):
     assert isinstance(flow, prefect.Flow)
     assert flow.parameters.properties.keys() == module.Options.model_fields.keys()
     assert all(parameter["description"] for parameter in flow.parameters.properties.values())
+    assert flow.__doc__.startswith(FLOWS[name].purpose)
+    assert all(f"    {option}: " in flow.__doc__ for option in module.Options.model_fields)
+
+
+@pytest.mark.parametrize("name", FLOWS)
+def test_help_shows_a_few_main_options_first_and_then_all_others(name):
+    options = import_module(f"flows.{name}").Options
+    text = parser_for(name, "", options).format_help()
+    main, rest = text.partition("Main options:")[2].split("\n\n", 1)
+    first, later = (re.findall(r"^  (--[\w-]+)", part, re.M) for part in (main, rest))
+    assert 1 <= len(first) <= 8
+    assert sorted(first + later) == sorted(map(flag, [*options.model_fields, "json", "prefect"]))

@@ -13,13 +13,12 @@ from pathlib import Path
 
 import polars as pl
 
-from benchmarks.harness import flow
 from charlm.store.run import Run
-from tests.support import random_lines, write_lines
+from tests.support import flow_command, random_lines, write_lines
 
 
 def start(out, name, *arguments, **settings):
-    line = list(map(str, flow(name, *arguments, out=out)))
+    line = flow_command(name, *arguments, out=out)
     return subprocess.Popen(
         line, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **settings
     )

@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 
 from charlm.report import charts, queries
-from charlm.report.dropped import dropped_rows
 from charlm.report.panel import Panel, excerpt
+from charlm.report.panels.dropped import dropped_rows
 from charlm.store.run import Run
 
 NAMES = 60

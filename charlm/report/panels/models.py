@@ -3,8 +3,8 @@
 import polars as pl
 
 from charlm.report import charts, queries
-from charlm.report.dropped import dropped, dropped_rows
 from charlm.report.panel import Panel, excerpt
+from charlm.report.panels.dropped import dropped, dropped_rows
 from charlm.store.run import Run
 
 EXAMPLES = 5

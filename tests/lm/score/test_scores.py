@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import charlm
 from charlm.errors import InputError
 from charlm.lm.score.buckets import buckets, find_cuts
+from charlm.lm.tables import SCORES
 from tests.support import random_lines, small_parts, write_lines, write_records
 
 
@@ -116,3 +117,20 @@ def test_columns_of_any_library_are_texts():
         pa.array(["a", None]),
     ):
         assert charlm.count_ngrams(column, 1)[1].rows() == [("a", 1)]
+
+
+@pytest.mark.parametrize("smoothing", ["kneser-ney", "stupid-backoff"])
+def test_no_carried_column_displaces_a_figure(train, build, tmp_path, smoothing):
+    train(["a b"], smoothing=smoothing)
+    names = [column.name for column in SCORES.columns if column.name != "text"]
+    corpus = write_records(tmp_path / "c.jsonl", [dict.fromkeys([*names, "text"], "a b")])
+    (row,) = build("score_text", model="train", corpus=corpus, meta=names).read("scores").to_dicts()
+    assert [row[f"meta_{name}"] for name in names] == ["a b"] * len(names)
+    assert (row["doc"], row["tokens"], row["bucket"]) == (0, 3, "head")
+
+
+def test_perplexity_without_oov_leaves_out_just_those_tokens(train, build, tmp_path):
+    _, model = train(["a b", "b a"])
+    run = build("score_text", model="train", corpus=write_lines(tmp_path / "t.txt", ["a zebra"]))
+    known = model.probability("a") * model.probability("</s>", "a zebra")
+    assert run.manifest.metrics["perplexity_without_oov"] == pytest.approx(known ** (-1 / 2))

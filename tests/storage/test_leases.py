@@ -7,11 +7,11 @@ from unittest.mock import patch
 import pytest
 import s3fs
 
-from benchmarks.faults import network
 from charlm.errors import InputError, LeaseError
 from charlm.storage import lease, location
 from charlm.store.draft import Draft
 from charlm.store.finding import find_run
+from tests.faults import network
 from tests.proxy import DROP_REPLY, HANG_UP, proxy_to
 from tests.servers import s3_server
 from tests.support import build_flow, write_lines

@@ -4,8 +4,8 @@ import polars as pl
 import polars.selectors as cs
 
 from charlm.report import charts, queries
-from charlm.report.dropped import dropped
 from charlm.report.panel import Panel
+from charlm.report.panels.dropped import dropped
 from charlm.store.run import Run
 from charlm.text.tokenizers import wordlike
 from charlm.tokens.stored import tokenizer_of

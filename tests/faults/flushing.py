@@ -6,15 +6,14 @@ import subprocess
 from collections import Counter
 from pathlib import Path
 
-from benchmarks.harness import flow
-from tests.support import random_lines, write_lines
+from tests.support import flow_command, random_lines, write_lines
 
 _CALLS = "fsync,rename,renameat,renameat2,link,linkat,unlink,unlinkat"
 
 
 def traced(folder):
     out, corpus, log = folder / "out", folder / "c.txt", folder / "trace"
-    job = list(map(str, flow("ngram_counts", "--corpus", corpus, "--keep", 1, out=out)))
+    job = flow_command("ngram_counts", "--corpus", corpus, "--keep", 1, out=out)
     for edition, tracing in enumerate([[], ["strace", "-f", "-y", "-qq", "-e", _CALLS, "-o", log]]):
         write_lines(corpus, random_lines(edition, 30_000, words=3000))
         subprocess.run([*tracing, *job], check=True, capture_output=True)

@@ -5,10 +5,9 @@ import pytest
 
 import charlm
 from charlm.errors import InputError
-from charlm.jobs.job import Job
 from flows import ngram_model
 from tests.servers import BIN
-from tests.support import write_lines
+from tests.support import job_for, write_lines
 
 
 @pytest.fixture
@@ -55,7 +54,7 @@ def test_a_promoted_run_outlasts_running_jobs_keep_and_runs_made_on_the_way(
     options = ngram_model.Options.parse(
         corpus=str(tmp_path / "c.txt"), out=str(out), force=True, keep=1
     )
-    with Job.start(options, lambda name, work: work(), None) as running:
+    with job_for("counts", options) as running:
         assert models[0] in runs("promote", "model/c", models[0][-6:])
         ngram_model.build(running, options)
     build("generate_text", corpus=tmp_path / "c.txt")

@@ -102,3 +102,23 @@ def test_samples_that_run_on_are_cut_into_smaller_blocks(train, build, monkeypat
     run = build("generate_text", model="train", count=20, max_tokens=400, temperature=0)
     assert run.read("texts")["tokens"].to_list() == [["a"] * 400] * 20
     assert len(run.manifest.files) >= 4
+
+
+def test_a_seed_gives_the_same_samples_on_any_number_of_threads(train, monkeypatch):
+    _, model = train(LINES)
+    monkeypatch.setattr("charlm.lm.generate.samples.TOKENS_IN_A_BLOCK", 1000)
+    found = []
+    for threads in (1, 3):
+        monkeypatch.setattr("polars.thread_pool_size", lambda threads=threads: threads)
+        found.append(model.generate(["", "w1"], 100, seed=5))
+    assert found[0].equals(found[1])
+    assert found[0]["text"].n_unique() > 100
+
+
+def test_a_file_of_prompts_keeps_their_spaces_and_skips_blank_lines(train, build, tmp_path):
+    train(LINES)
+    (tmp_path / "prompts").write_bytes("w0 \r\n \r\n w1".encode("utf-8-sig"))
+    run = build("generate_text", model="train", prompts=tmp_path / "prompts", count=1)
+    assert run.read("texts")["prompt"].to_list() == ["w0 ", " w1"]
+    with pytest.raises(InputError, match="no prompts"):
+        build("generate_text", model="train", prompts=write_lines(tmp_path / "none", [" "]))

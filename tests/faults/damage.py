@@ -11,9 +11,9 @@ from unittest.mock import patch
 
 from charlm.errors import InputError
 from charlm.store.dataset import datasets
-from tests.support import build_flow, random_lines, rows_by_table, write_lines
+from tests.support import FIXTURES, build_flow, random_lines, rows_by_table, write_lines
 
-NAME_MODEL = Path(__file__).parents[2] / "tests/fixtures/format-1/name_model/villages"
+NAME_MODEL = FIXTURES / "format-1/name_model/villages"
 DAMAGES = {
     "emptied": lambda file: file.write_bytes(b""),
     "cut short": lambda file: file.write_bytes(file.read_bytes()[: file.stat().st_size // 2]),

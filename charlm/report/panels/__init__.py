@@ -1,0 +1,1 @@
+"""A run -> the tables and charts that its card shows."""
