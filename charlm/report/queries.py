@@ -30,8 +30,8 @@ def top(
     for number in sorted(filled, key=lambda number: -peaks[number]):
         if peaks[number] <= floor:
             break
-        rows = files[number].filter(by > floor).collect().filter(where)
-        rows = pl.concat([best, rows]).unique(maintain_order=True)
+        file = files[number].filter(by > floor if floor > -np.inf else by.is_not_null())
+        rows = pl.concat([best, file.collect().filter(where)]).unique(maintain_order=True)
         best = rows.sort(by, descending=True, maintain_order=True).filter(place < count)
         if best.height == count * max(1, groups):
             floor = best.select(by.min()).item()

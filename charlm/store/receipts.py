@@ -5,7 +5,7 @@ A listing would not do: it shows what is left of a draft, and not whether that i
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
@@ -48,7 +48,8 @@ def collecting() -> Iterator[Receipts]:
     try:
         yield receipts
         for flush in flushes:
-            flush.result()
+            with suppress(FileNotFoundError):  # The commit names a lost file.
+                flush.result()
     finally:
         pool.shutdown(cancel_futures=True)
         _flush_later.reset(flushing)

@@ -43,6 +43,7 @@ class Workspace:
             with self.lock():
                 # First of all, since the leftovers may be what fills the disk.
                 self._clear_dead(keep_resumable=True)
+                self.started = datetime.now(UTC)  # So that runs sort as their jobs entered.
                 self.earlier_jobs = [job.name for job in self._others(living=True)]
                 self._alive.enter_context(self.holding(f"jobs/{self.name}/alive"))
         except UNWRITABLE as error:

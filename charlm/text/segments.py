@@ -87,7 +87,7 @@ def tokenize(texts: pl.Series, tokenizer: Tokenizer) -> tuple[Segments, np.ndarr
         dropped = (tokens.list.len() - kept.list.len()).to_numpy()[kinds]
         tokens, markers = kept, np.diff(offsets_of(dropped)[first_chunks])
 
-    words = pc.dictionary_encode(tokens.explode().to_arrow())
+    words = pc.dictionary_encode(tokens.explode().drop_nulls().to_arrow())
     ids_by_kind = as_lists(words.indices, tokens.list.len().to_numpy())
     ids_by_chunk = pc.take(ids_by_kind, chunks.indices, boundscheck=False)
 

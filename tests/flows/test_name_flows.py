@@ -1,8 +1,10 @@
 import json
 import os
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from importlib.metadata import version
 from unittest.mock import patch
 
 import numpy as np
@@ -52,6 +54,8 @@ def test_thirty_names_give_a_hundred_others(home):
 
 def test_training_shows_its_progress_and_nothing_else(home):
     lines = (home / "stderr").read_text().splitlines()
+    if tuple(map(int, version("tensorflow").split(".")[:2])) < (2, 22):  # It cannot be silenced.
+        lines = [line for line in lines if not re.match(r"[IWE]0000 |WARNING: All log", line)]
     assert any(line.startswith("epoch") and "validation" in line for line in lines)
     assert [line for line in lines if not (line.startswith("epoch") or line.endswith("…"))] == []
 

@@ -62,8 +62,12 @@ def test_the_server_refuses_a_parameter_out_of_bounds(server):
 
 
 def test_without_a_working_folder_relative_paths_are_refused(server):
-    start = f"deployments/{server.deployment('ngram-counts/default')}/create_flow_run"
-    state = finished(server, server.call(start, job_variables={"working_dir": None}))
+    flow = server.call("flows/name/ngram-counts", "GET")["id"]
+    entrypoint = "charlm.flows.ngram_counts:ngram_counts"
+    settings = {"work_pool_name": "charlm", "enforce_parameter_schema": False}
+    settings["pull_steps"] = [{"charlm.frame.deploying.working_folder": {}}]  # It fetches nothing.
+    bare = server.call("deployments/", name="bare", flow_id=flow, entrypoint=entrypoint, **settings)
+    state = finished(server, server.call(f"deployments/{bare['id']}/create_flow_run"))
     assert state["type"] == "FAILED"
     assert "--out is a relative path" in state["message"]
 

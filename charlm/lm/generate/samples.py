@@ -145,7 +145,8 @@ class _Order:
         ids = np.empty(offsets[-1], np.int32)
         for step, (samples, words) in enumerate(steps):
             ids[offsets.take(samples) + step] = words
-        tokens = self.model.lexicon.tokens.gather(ids).to_arrow()
+        # As views, since Polars before 1.44 garbles lists of other strings.
+        tokens = self.model.lexicon.tokens[ids].to_arrow(compat_level=pl.CompatLevel.newest())
         return pl.Series(as_lists(tokens, lengths)), scores
 
 

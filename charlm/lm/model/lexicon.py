@@ -21,7 +21,7 @@ class Lexicon:
 
     @cached_property
     def ids(self) -> dict[str, int]:
-        """For a few tokens at a time, where a query would cost more than the search."""
+        """For a prompt's few tokens, for which `find` would take 200 µs."""
         return dict(zip(self.tokens, range(len(self)), strict=True))
 
     def find(self, tokens: pl.Series) -> np.ndarray:
