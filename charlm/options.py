@@ -8,7 +8,7 @@ import secrets
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from charlm.errors import InputError
 
@@ -39,6 +39,21 @@ def _as_addresses(given: Any) -> Any:
 
 Addresses = Annotated[list[Annotated[str, Field(min_length=1)]], BeforeValidator(_as_addresses)]
 """One or several, read in order."""
+
+
+def _compiled(pattern: str | None) -> str | None:
+    import polars as pl  # Not before the frame has set up the process.
+
+    try:
+        pl.Series([""]).str.contains(f"(?i){pattern or ''}")
+    except pl.exceptions.PolarsError as error:
+        causes = [line for line in str(error).splitlines() if line.startswith("error: ")]
+        cause = causes[0].removeprefix("error: ") if causes else "it is too large"
+        raise ValueError(f"{pattern!r} is no regular expression: {cause}") from None
+    return pattern
+
+
+Pattern = Annotated[str | None, AfterValidator(_compiled)]
 
 
 class Options(BaseModel):

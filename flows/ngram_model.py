@@ -17,7 +17,7 @@ from charlm.lm.model.stored import model_bytes
 from charlm.lm.options import ImportOptions, ModelOptions
 from charlm.options import option
 from charlm.store.run import Run
-from charlm.text.options import TokenizerName
+from charlm.text.options import TOKENIZER_HELP, NameOrFile
 from charlm.tokens.options import CorpusChoice, CorpusOptions
 
 
@@ -26,14 +26,16 @@ class Options(ModelOptions, ImportOptions, CorpusOptions, JobOptions):
 
     main = ("corpus", "order", "prune", "holdout", "arpa", "out")
 
-    tokenizer: TokenizerName | None = option(
-        None, "What counts as a token (default: words; whitespace with --from-arpa)"
+    tokenizer: NameOrFile | None = option(
+        None, f"{TOKENIZER_HELP} (default: words; whitespace with --from-arpa)"
     )  # type: ignore[assignment]
 
     @model_validator(mode="before")
     @classmethod
     def _default_tokenizer(cls, values: dict[str, Any]) -> dict[str, Any]:
-        default = "whitespace" if values.get("from_arpa") else "words"
+        default = (
+            "whitespace" if values.get("from_arpa") and not values.get("token_pattern") else "words"
+        )
         return values | {"tokenizer": values.get("tokenizer") or default}
 
     @model_validator(mode="after")
@@ -48,15 +50,16 @@ class Options(ModelOptions, ImportOptions, CorpusOptions, JobOptions):
 
 
 def build(job: Job, options: Options) -> Run:
+    tokenizer = options.as_tokenizer(job.fetch)
     if options.from_arpa:
         source = job.fetch(options.from_arpa, options.sha256)
-        importing = ImportOptions.within(options)
-        recipe = Recipe.of("model", importing, from_arpa=source)
-        recipe = recipe.following(tokenizer=vars(options.as_tokenizer()), smoothing="imported")
-        return job.produce(recipe, partial(write_imported, source, importing, job.workers))
+        recipe = Recipe.of("model", ImportOptions.within(options), from_arpa=source)
+        recipe = recipe.tokenizing(tokenizer).following(smoothing="imported")
+        write = partial(write_imported, source, options.encoding, tokenizer, job.workers)
+        return job.produce(recipe, write)
 
     listed = job.fetch(options.vocabulary) if options.vocabulary else None
-    words = listed_words(listed, options.encoding, options.as_tokenizer()) if listed else None
+    words = listed_words(listed, options.encoding, tokenizer) if listed else None
     tokens = tokenize_corpus.build(job.upstream(), CorpusOptions.within(options))
     modelling = ModelOptions.within(options)
     recipe = Recipe.of("model", modelling, tokens=tokens, vocabulary=listed)

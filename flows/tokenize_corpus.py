@@ -7,7 +7,7 @@ from charlm.jobs.recipe import Recipe
 from charlm.sources import Source
 from charlm.store.draft import Draft, Outcome
 from charlm.store.run import Run
-from charlm.tokens.options import DEFAULT_CORPUS, CorpusOptions
+from charlm.tokens.options import DEFAULT_CORPUS, CorpusOptions, Reading
 from charlm.tokens.size import CorpusSize
 from charlm.tokens.stored import Tokens
 from charlm.tokens.write import write_tokens
@@ -18,11 +18,11 @@ class Options(CorpusOptions, JobOptions):
 
 
 def build(job: Job, options: CorpusOptions) -> Run:
-    source, recipe = _planned(job, options)
+    source, reading, recipe = _planned(job, options)
 
     def write(draft: Draft) -> Outcome:
         earlier, folder = job.earlier_work(recipe, "shards"), job.workspace.resumable
-        return write_tokens(source, options.reading(), earlier, folder, job.workers, draft)
+        return write_tokens(source, reading, earlier, folder, job.workers, draft)
 
     run = job.produce(recipe, write)
     if options.unwrap == "auto" and (files := run.manifest.metrics["unwrapped_files"]):
@@ -31,21 +31,22 @@ def build(job: Job, options: CorpusOptions) -> Run:
 
 
 def size_of(job: Job, options: CorpusOptions) -> CorpusSize:
-    source, recipe = _planned(job, options)
+    source, reading, recipe = _planned(job, options)
     for run in job.produced:
         if run.manifest.fingerprint == recipe.fingerprint:
             return CorpusSize.of(Tokens.of(run))
-    return CorpusSize.surveyed(source, options.reading())
+    return CorpusSize.surveyed(source, reading)
 
 
 def forecast(job: Job, options: CorpusOptions) -> int:
     return size_of(job, options).counting_bytes(copies=0)
 
 
-def _planned(job: Job, options: CorpusOptions) -> tuple[Source, Recipe]:
+def _planned(job: Job, options: CorpusOptions) -> tuple[Source, Reading, Recipe]:
+    tokenizer = options.as_tokenizer(job.fetch)
     source = job.fetch(options.corpus or job.assumed("--corpus", DEFAULT_CORPUS), options.sha256)
     recipe = Recipe.of("tokens", CorpusOptions.within(options), corpus=source)
-    return source, recipe.following(tokenizer=vars(options.as_tokenizer()))
+    return source, Reading.of(options, tokenizer), recipe.tokenizing(tokenizer)
 
 
 tokenize_corpus = define("tokenize_corpus", Options, build, forecast)

@@ -4,8 +4,10 @@ import unicodedata
 from collections import Counter, defaultdict
 
 import regex
+from icu4py.breakers import WordBreaker
 
 UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー]")
+INITIALS = regex.compile(r"\p{LC}{1,2}(\.\p{LC})+\.(?![0-9A-Za-z_])")
 
 
 def tokens_of(text, tokenizer, keep_case=False):
@@ -16,26 +18,55 @@ def tokens_of(text, tokenizer, keep_case=False):
     text = text if keep_case else text.lower()
     if tokenizer == "ascii":
         return regex.findall(r"\b[a-zA-Z0-9]+\b|[.]", text)
-    return list(text.replace("\n", " ")) if tokenizer == "chars" else _words(text.replace("’", "'"))
+    if tokenizer == "chars":
+        return list(text.replace("\n", " "))
+    return _words(text.replace("i\u0307", "i").replace("’", "'"))
 
 
 def _words(text):
+    """A character at a time. It knows no addresses, and only the marks that the tests use."""
+    text += "   "
+
+    def kind(at):
+        return unicodedata.category(text[at])[0]
+
     def in_word(at):
-        if at >= len(text) or UNSPACED.match(text[at]):
-            return False
-        return unicodedata.category(text[at])[0] in "LMN"
+        return kind(at) in "LMN" and not UNSPACED.match(text[at])
+
+    def skip(at, wanted):
+        while wanted(at):
+            at += 1
+        return at
+
+    def part_end(at):
+        if initials := INITIALS.match(text, at):
+            return initials.end()
+        while in_word(at) or (text[at] in ",:" and (text[at - 1] + text[at + 1]).isdecimal()):
+            at += 1
+        return at
+
+    def word_end(at):
+        while True:
+            end = part_end(at)
+            at = end + 1 if text[end] in "'-." else skip(end, lambda n: text[n] == "_")
+            if at == end or not in_word(at):
+                return end
 
     tokens, at = [], 0
     while at < len(text):
-        end = at + 1
+        end, mark = at + 1, text[at]
         if in_word(at):
-            while in_word(end) or (text[end : end + 1] == "'" and in_word(end + 1)):
-                end += 1
-            tokens.append(text[at:end])
-        elif UNSPACED.match(text[at]) or unicodedata.category(text[at])[0] in "PS":
-            while end < len(text) and unicodedata.category(text[end])[0] == "M":
-                end += 1
-            tokens.append(text[at:end])
+            end = word_end(at)
+        elif UNSPACED.match(mark):
+            end = skip(at, lambda n: UNSPACED.match(text[n]) or kind(n) == "M")
+        elif mark in "!?" and text[end] in "!?":
+            end = skip(at, lambda n: text[n] in "!?")
+        elif mark in ".-_'" and text[end] == mark:
+            end = at + 2 if mark == "'" else skip(at, lambda n, mark=mark: text[n] == mark)
+        elif kind(at) in "PS":
+            end = skip(end, lambda n: kind(n) == "M")
+        if kind(at) in "LMNPS":
+            tokens += WordBreaker(text[at:end], "") if UNSPACED.match(mark) else [text[at:end]]
         at = end
     return tokens
 

@@ -15,6 +15,7 @@ _PLACEHOLDERS = {
     **dict.fromkeys(["corpus", "names", "reference", "exclude"], "SOURCE"),
     **dict.fromkeys(["prompt", "starts_with", "ends_with"], "TEXT"),
     **{"expect": "CONDITION", "memory": "SIZE", "scheduler": "ADDRESS", "dataset": "NAME"},
+    **{"tokenizer": "NAME|FILE", "token_pattern": "REGEX", "where": "COLUMN=VALUE"},
 }
 
 

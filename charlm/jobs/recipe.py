@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field, replace
 
 from charlm.options import Options
-from charlm.sources import Source
+from charlm.sources import Source, redact
 from charlm.store.run import Input, Json, Run, digest
+from charlm.text.tokenizers import Tokenizer
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,10 @@ class Recipe:
 
     def following(self, **rules: Json) -> "Recipe":
         return replace(self, rules=self.rules | rules)
+
+    def tokenizing(self, tokenizer: Tokenizer) -> "Recipe":
+        parameters = self.parameters | {"tokenizer": redact(self.parameters["tokenizer"])}
+        return replace(self, parameters=parameters).following(tokenizer=tokenizer.as_data())
 
     @property
     def fingerprint(self) -> str:

@@ -16,6 +16,7 @@ from charlm.ngram.ids import BEGIN, END, SPECIAL_WORDS, UNKNOWN
 from charlm.runtime.workers import Workers, refuse_forked_process
 from charlm.store.finding import Reference, find_run
 from charlm.text.segments import as_strings, as_texts, in_batches
+from charlm.text.subwords import Subwords
 
 
 class LanguageModel:
@@ -25,6 +26,7 @@ class LanguageModel:
         self._model, self._generator = model, Generator(model)
         # Prepared now, so that the first call is as quick as the rest.
         self._followers, self._ids = self._generator.followers, model.lexicon.ids
+        context_ids(model, [""])
 
     @property
     def order(self) -> int:
@@ -40,7 +42,9 @@ class LanguageModel:
         """Of one token, `</s>` or `<unk>` after a context. Under stupid backoff, its score."""
         refuse_forked_process()
         before, ids = context_ids(self._model, [context, word])
-        if word in SPECIAL_WORDS[BEGIN:]:
+        # Alone, a token of the model may be cut otherwise than it was among others.
+        is_as_listed = len(ids) != 1 or isinstance(self._model.tokenizer, Subwords)
+        if word in SPECIAL_WORDS[BEGIN:] or (is_as_listed and word and word in self._ids):
             ids = [self._ids[word]]
         elif len(ids) != 1:
             raise InputError(f"{word!r} is {len(ids)} tokens, not one. For several, use score.")

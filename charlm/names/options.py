@@ -2,12 +2,11 @@
 
 from typing import Literal, Self
 
-import polars as pl
 from pydantic import field_validator, model_validator
 
 from charlm.names.alphabet import LONGEST_NAME
 from charlm.names.architectures import ARCHITECTURES
-from charlm.options import Addresses, Options, option
+from charlm.options import Addresses, Options, Pattern, option
 from charlm.sources import ReadOptions
 
 DEFAULT_LIST = "cities:DE"
@@ -76,7 +75,7 @@ class DrawOptions(Options):
     )
     starts_with: str = option("", "The beginning of every name")
     ends_with: str = option("", "The ending of every name")
-    pattern: str | None = option(None, "A regular expression found in every name, in any case")
+    pattern: Pattern = option(None, "A regular expression found in every name, in any case")
     min_length: int | None = option(
         None, "Fewest characters (default: the list's shortest)", ge=1, le=LONGEST_NAME
     )
@@ -89,17 +88,6 @@ class DrawOptions(Options):
     never_repeat: bool = option(False, "Leave out every name that this dataset ever published")
     unfiltered: bool = option(False, "Plain draws, known names and duplicates included")
     seed: int | None = option(None, "Seed of the draws (default: a fresh one)", ge=0, lt=2**63)
-
-    @field_validator("pattern")
-    @classmethod
-    def _compiles(cls, pattern: str | None) -> str | None:
-        try:
-            pl.Series([""]).str.contains(f"(?i){pattern or ''}")
-        except pl.exceptions.PolarsError as error:
-            causes = [line for line in str(error).splitlines() if line.startswith("error: ")]
-            cause = causes[0].removeprefix("error: ") if causes else "it is too large"
-            raise ValueError(f"{pattern!r} is no regular expression: {cause}") from None
-        return pattern
 
     @model_validator(mode="after")
     def _lengths_agree(self) -> Self:

@@ -1,6 +1,7 @@
 """`charlm.count_ngrams`."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -13,7 +14,7 @@ from charlm.ngram.windows import Stream, continued, count_windows
 from charlm.phrases.options import CountOptions
 from charlm.phrases.tally import Tally, tallies
 from charlm.runtime.workers import Workers
-from charlm.text.options import TokenizerName, TokenOptions
+from charlm.text.options import TokenOptions
 from charlm.text.segments import as_texts, in_batches, tokenize
 from charlm.text.tokenizers import Segmenting, Tokenizer
 
@@ -23,13 +24,21 @@ def count_ngrams(
     order: int = 5,
     *,
     min_count: int = 1,
-    tokenizer: TokenizerName = "words",
+    tokenizer: str | Path = "words",
+    token_pattern: str | None = None,
     segment: Segmenting = "line",
     keep_case: bool = False,
+    no_punctuation: bool = False,
 ) -> dict[int, pl.DataFrame]:
     """Count strings in memory, each a document. `result[n]` has the rows of `ngrams_n`."""
     counting = CountOptions.parse(order=order, min_count=min_count)
-    options = TokenOptions.parse(tokenizer=tokenizer, segment=segment, keep_case=keep_case)
+    options = TokenOptions.parse(
+        tokenizer=tokenizer,
+        token_pattern=token_pattern,
+        segment=segment,
+        keep_case=keep_case,
+        no_punctuation=no_punctuation,
+    )
     workers = Workers.local()
     words, stream = _stream(as_texts(texts), options.as_tokenizer(), workers)
     layout = Layout(counting.order, bits_for(FIRST_WORD + len(words)))

@@ -34,7 +34,7 @@ KINDS = {
         "Tokens",
         corpus.tokens,
         ("tokens", "vocabulary", "segments", "documents", "new_documents", "files"),
-        ("corpus", "tokenizer", "segment", "keep_case"),
+        ("corpus", "where", "tokenizer", "token_pattern", "segment", "keep_case", "no_punctuation"),
     ),
     "counts": Kind(
         CORPUS, "Top phrases", corpus.counts, ("ngrams",), ("order", "by", "min_count"), "tokens"

@@ -72,7 +72,7 @@ def _missing(corpus: Manifest, current: list[Manifest]) -> dict[str, str]:
     if corpus.kind != "tokens":
         return {}
     given, fields = corpus.parameters, CorpusOptions.model_fields
-    chosen = {name: given[name] for name in fields if given[name] != fields[name].default}
+    chosen = {n: given[n] for n in fields if n in given and given[n] != fields[n].default}
     options = " ".join(_arguments({"corpus": given["corpus"]} | chosen))
     there = {other.kind for other in current if other.origin == corpus.origin}
     return {kind: f"charlm {flow} {options}" for kind, flow in _FLOWS.items() if kind not in there}

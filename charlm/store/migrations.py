@@ -19,7 +19,8 @@ def _rules(given: dict[str, Any]) -> dict[str, Any]:
     """Format 1 has only the tokenizer's name, and tells an imported model by its option."""
     if "tokenizer" not in given:
         return {}
-    rule = json.loads(_FORMAT_1_TOKENIZERS.read_bytes())[given["tokenizer"]]
+    known = json.loads(_FORMAT_1_TOKENIZERS.read_bytes())
+    rule = known["tokenizers"][given["tokenizer"]] | {"sentence_rule": known["sentence_rule"]}
     rule |= {"lowers": rule["lowers"] and not given["keep_case"], "segment": given["segment"]}
     smoothing = "imported" if "from_arpa" in given else given.get("smoothing")
     return {"tokenizer": rule, "smoothing": smoothing}

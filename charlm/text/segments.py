@@ -15,7 +15,6 @@ import pyarrow.compute as pc
 
 from charlm.arrays.ragged import as_lists, bytes_of, cut_strings, offsets_of
 from charlm.errors import InputError
-from charlm.text import sentences
 from charlm.text.tokenizers import MARKERS, Tokenizer
 
 BATCH_BYTES = 4 << 20
@@ -75,21 +74,17 @@ def in_batches(texts: pl.Series) -> list[pl.Series]:
 
 def tokenize(texts: pl.Series, tokenizer: Tokenizer) -> tuple[Segments, np.ndarray]:
     """The segments of some documents, and how many literal markers were dropped from each."""
-    if tokenizer.segment == "sentence":
-        texts = sentences.one_on_each_line(texts)
-    chunks, first_chunks = _chunks(texts, tokenizer.by_chunk)
+    chunks, first_chunks = _chunks(tokenizer.sentences(texts), tokenizer)
     kinds, different = chunks.indices.to_numpy(), pl.Series(chunks.dictionary)
-    tokens = tokenizer.split(different)
+    by_line = not (tokenizer.by_chunk or tokenizer.reads_line_breaks)
+    encoded = tokenizer.encode(different.str.strip_suffix("\n") if by_line else different)
 
     markers = np.zeros(len(texts), np.int64)
-    if tokenizer.drops_markers and different.str.contains("s>", literal=True).any():
-        kept = tokens.list.filter(~pl.element().is_in(MARKERS))
-        dropped = (tokens.list.len() - kept.list.len()).to_numpy()[kinds]
-        tokens, markers = kept, np.diff(offsets_of(dropped)[first_chunks])
-
-    words = pc.dictionary_encode(tokens.explode().drop_nulls().to_arrow())
-    ids_by_kind = as_lists(words.indices, tokens.list.len().to_numpy())
-    ids_by_chunk = pc.take(ids_by_kind, chunks.indices, boundscheck=False)
+    if tokenizer.drops_markers and pl.Series(encoded.words).is_in(MARKERS).any():
+        before, encoded = encoded.ids.value_lengths(), encoded.without(MARKERS)
+        dropped = pc.subtract(before, encoded.ids.value_lengths()).to_numpy()[kinds]
+        markers = np.diff(offsets_of(dropped)[first_chunks])
+    ids_by_chunk = pc.take(encoded.ids, chunks.indices, boundscheck=False)
 
     cuts, docs = first_chunks, np.arange(len(texts), dtype=np.int32)
     ends_line = different.str.ends_with("\n")
@@ -98,16 +93,17 @@ def tokenize(texts: pl.Series, tokenizer: Tokenizer) -> tuple[Segments, np.ndarr
         docs = (np.searchsorted(first_chunks, cuts[:-1], side="right") - 1).astype(np.int32)
     lengths = np.diff(ids_by_chunk.offsets.to_numpy()[cuts]).astype(np.int32)
     ids = ids_by_chunk.values.to_numpy()
-    return Segments(words.dictionary, ids, lengths[lengths > 0], docs[lengths > 0]), markers
+    return Segments(encoded.words, ids, lengths[lengths > 0], docs[lengths > 0]), markers
 
 
-def _chunks(texts: pl.Series, at_spaces: bool) -> tuple[pa.DictionaryArray, np.ndarray]:
+def _chunks(texts: pl.Series, tokenizer: Tokenizer) -> tuple[pa.DictionaryArray, np.ndarray]:
     """All chunks in order, and [documents + 1] the place of each document's first."""
     data, offsets = bytes_of(texts.fill_null("").rechunk().to_arrow())
-    space = data == _SPACE if at_spaces else np.zeros(len(data), bool)
+    space = data == _SPACE if tokenizer.by_chunk else np.zeros(len(data), bool)
     begins = np.ones(len(data) + 1, bool)
     np.greater(space[:-1], space[1:], out=begins[1:-1])
-    begins[1:] |= data == _LINE_BREAK
+    if not tokenizer.reads_line_breaks:
+        begins[1:] |= data == _LINE_BREAK
     begins[offsets] = True
     bounds = np.flatnonzero(begins)
     return pc.dictionary_encode(cut_strings(data, bounds)), np.searchsorted(bounds, offsets)

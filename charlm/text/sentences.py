@@ -1,18 +1,45 @@
-"""Sentence ends, found by punctuation."""
+"""Sentence ends, found by punctuation.
+
+A rule is a list of replacements. `\\r` marks a candidate, so that taking one back never joins lines
+that were apart.
+"""
 
 import polars as pl
 
-_CLOSERS = r"""["'’”»)\]」』）]"""
-_ABBREVIATIONS = "mr|mrs|ms|dr|prof|st|jr|sr|vs|cf|fig|vol|gen|col|lt|rev|hon|gov|sen|mt|inc|ltd"
+Rule = list[list[str]]
+
+_CLOSER = r"""["'’‘”“»«)\]」』）]"""
+_ABBREVIATIONS = (
+    "mr|mrs|ms|messrs|dr|prof|st|jr|sr|vs|cf|fig|vol|gen|col|lt|capt|sgt|rev|hon|gov|sen|mt|inc|ltd"
+    "|approx|dept|pp|ca|bzw|vgl|ggf|evtl|inkl|nr|hr|mme|mlle|sra"
+)
+_BEFORE_AN_ORDINAL = "am|im|vom|zum|zur|beim|der|das|den|dem|des"
+_GERMAN_MONTHS = "Januar|Februar|März|Mai|Juni|Juli|Oktober|Dezember"
+_KEEP = "${1} ${2}"
+_GOES_ON_IN_SMALL_LETTERS = [r"(\p{Lu}\p{Ll}[^\r\n]*\.)\r(\p{Ll})", _KEEP]
+
+RULE: Rule = [
+    [rf"([.!?…।॥؟۔։።፧။។]{_CLOSER}*)[ \t]+", "${1}\r"],
+    [r"([。！？]+[”’」』）)]*)", "${1}\r"],
+    # French sets its closing quotation mark apart.
+    [r"(?:\r|([.!?…])[\u00a0\u202f])»[ \t]+", "${1} »\r"],
+    [r"\r(»(?:\W|$))", " ${1}"],
+    [r"\b(\p{Lu}\.)\r(I\.)\r", "${1} ${2} "],
+    [r"\b(I\.)\r(\p{Lu}\.)", _KEEP],
+    [rf"\b((?i:{_ABBREVIATIONS})|[\p{{Lu}}--I]|\p{{L}}\.\p{{L}})\.\r", "${1}. "],
+    [r"\b(\p{Ll}\.)\r(\p{L}\.)", _KEEP],
+    [rf"(?m)((?:^ *|\b(?i:{_BEFORE_AN_ORDINAL}) )\d{{1,3}}\.)\r", "${1} "],
+    [rf"(\d\.)\r((?:{_GERMAN_MONTHS})\b)", _KEEP],
+    [rf"({_CLOSER}|\.\.|…|\betc\.)\r(\p{{Ll}})", _KEEP],
+    # Matches do not overlap, so a sentence with two such stops takes two passes.
+    _GOES_ON_IN_SMALL_LETTERS,
+    _GOES_ON_IN_SMALL_LETTERS,
+]
 
 
-def one_on_each_line(texts: pl.Series) -> pl.Series:
+def one_on_each_line(texts: pl.Series, rule: Rule) -> pl.Series:
     """Put a line break in place of the spaces between sentences. Takes text without `\\r`."""
-    # `\r` marks a candidate, so that taking one back never joins lines that were apart.
-    return (
-        texts.str.replace_all(rf"([.!?…।؟]{_CLOSERS}*)[ \t]+", "${1}\r")
-        .str.replace_all(rf"([。！？]+{_CLOSERS}*)", "${1}\r")
-        .str.replace_all(rf"\b((?i:{_ABBREVIATIONS})|\p{{Lu}}|\p{{L}}\.\p{{L}})\.\r", "${1}. ")
-        .str.replace_all(rf"({_CLOSERS}|\.\.|…|\betc\.)\r(\p{{Ll}})", "${1} ${2}")
-        .str.replace_all("\r", "\n", literal=True)
-    )
+    text = pl.first()
+    for pattern, replacement in rule:
+        text = text.str.replace_all(pattern, replacement)
+    return texts.to_frame().select(text.str.replace_all("\r", "\n", literal=True)).to_series()

@@ -3,20 +3,21 @@
 It is plain data, and is stored with every run that it made, so a model keeps its rule for good.
 """
 
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
 
+import numpy as np
 import polars as pl
 
-from charlm.text import joining
-from charlm.text.joining import UNSPACED
+from charlm.arrays.ragged import cut_strings
+from charlm.text import breaking, joining, sentences, spelling, words
+from charlm.text.encoded import Encoded
 
 Segmenting = Literal["line", "sentence", "document", "none"]
 MARKERS = ("<s>", "</s>")
+WORDLIKE = r"[\p{L}\p{N}]"
 
-_RUN = rf"[\p{{L}}\p{{M}}\p{{N}}--{UNSPACED}]+"
-_FEW = 8
-# ARPA and word lists separate their fields by white space, which can be a token too.
+# ARPA and word lists separate their fields by white space, which a token can hold too.
 _VISIBLE = {chr(code): f"<U+{code:04X}>" for code in range(32)} | {" ": "<sp>"}
 
 
@@ -26,8 +27,14 @@ class Tokenizer:
     pattern: str
     """Its matches are the tokens."""
     composes: bool = False
+    ignored: str = ""
+    variants: str = ""
     lowers: bool = True
     replacements: dict[str, str] = field(default_factory=dict)
+    dictionary_runs: str = ""
+    """The matches in which this is found are cut again, by ICU."""
+    kept: str = ""
+    """If set, only the tokens in which this is found are kept."""
     drops_markers: bool = False
     keeps_spaces: bool = False
     """Whether white space makes tokens of its own, so that joining adds none."""
@@ -36,6 +43,10 @@ class Tokenizer:
     by_chunk: bool = True
     """Whether no token reaches past a space, so that a repeated word need be split only once."""
     segment: Segmenting = "line"
+    sentence_rule: sentences.Rule = field(default_factory=list)
+
+    def as_data(self) -> dict[str, Any]:
+        return asdict(self)
 
     @property
     def marked(self) -> bool:
@@ -47,41 +58,76 @@ class Tokenizer:
         return "" if self.keeps_spaces else " "
 
     @property
+    def reads_line_breaks(self) -> bool:
+        """Whether it must see a whole document at once."""
+        return False
+
+    @property
     def visible_spellings(self) -> dict[str, str]:
-        """For the tokens that a file of fields cannot hold as they are."""
-        return _VISIBLE if self.keeps_spaces else {}
+        """For the characters that a file of fields cannot hold as they are."""
+        return _VISIBLE if self.keeps_spaces or not self.by_chunk else {}
+
+    @property
+    def memory(self) -> int:
+        """The bytes that it takes in a process that uses it."""
+        return 0
 
     def memory_per_byte(self, usual: int) -> int:
         """Where every character is a token, work on them takes three times the usual memory."""
         return 3 * usual if self.keeps_spaces else usual
 
+    def sentences(self, texts: pl.Series) -> pl.Series:
+        """The texts with a sentence on each line, if that is what a segment is."""
+        is_asked = self.segment == "sentence"
+        return sentences.one_on_each_line(texts, self.sentence_rule) if is_asked else texts
+
     def split(self, texts: pl.Series) -> pl.Series:
         """The list of tokens in each text."""
-        texts, spelling = self._spelling(texts)
-        return texts.to_frame().select(spelling.str.extract_all(self.pattern)).to_series()
+        if self.dictionary_runs and not spelling.is_plain(texts):
+            return self.encode(texts).as_lists()
+        return self._matches(texts)
+
+    def encode(self, texts: pl.Series) -> Encoded:
+        encoded = Encoded.of(self._matches(texts))
+        if not self.dictionary_runs:
+            return encoded
+        found = pl.Series(encoded.words)
+        runs = found.str.contains(self.dictionary_runs).arg_true()
+        if runs.is_empty():
+            return encoded
+        spaced = breaking.with_spaces(found.gather(runs).str.join("\n").cast(pl.Binary)[0])
+        return encoded.replacing(found.scatter(runs, _lines(spaced)).str.split(" "))
 
     def respell(self, texts: pl.Series) -> pl.Series:
         """Text cased and composed as the tokens are."""
-        texts, spelling = self._spelling(texts)
-        return texts.to_frame().select(spelling).to_series()
+        texts, spelt = self._spelling(texts)
+        return texts.to_frame().select(spelt).to_series()
 
     def join(self, prompts: pl.Series, tokens: pl.Series) -> pl.Series:
         """Each prompt as it was typed, followed by its list of tokens."""
         if self.keeps_spaces:
             return prompts + tokens.list.join("")
-        return joining.continue_texts(prompts, tokens, close_up_scripts=self.reads_prose)
+        texts = joining.continue_texts(prompts, tokens)
+        if self.reads_prose:
+            texts = joining.close_up_scripts(texts, lacks_tshegs=bool(self.dictionary_runs))
+        return joining.after_prompts(prompts, texts)
+
+    def _matches(self, texts: pl.Series) -> pl.Series:
+        texts, spelt = self._spelling(texts)
+        tokens = spelt.str.extract_all(self.pattern)
+        if self.kept:
+            tokens = tokens.list.filter(pl.element().str.contains(self.kept))
+        return texts.to_frame().select(tokens).to_series()
 
     def _spelling(self, texts: pl.Series) -> tuple[pl.Series, pl.Expr]:
         """As one query, because for a prompt the price of each is all that counts."""
         text = pl.first()
-        if self.composes and len(texts) > _FEW:
-            texts = _composed(texts)
-        elif self.composes:
-            text = text.str.normalize("NFC")
+        if self.composes:
+            texts = spelling.composed(texts, self.ignored, self.variants)
         if self.lowers:
             text = text.str.to_lowercase()
-        for old, new in self.replacements.items():
-            text = text.str.replace_all(old, new, literal=True)
+        if self.replacements and not spelling.is_plain(texts):
+            text = text.str.replace_many(self.replacements)
         if self.keeps_spaces and self.segment == "document":
             text = text.str.replace_all("\n", " ", literal=True)
         return texts, text
@@ -90,9 +136,12 @@ class Tokenizer:
 TOKENIZERS = {
     "words": Tokenizer(
         "words",
-        rf"{_RUN}(?:'{_RUN})*|[\p{{P}}\p{{S}}{UNSPACED}]\p{{M}}*",
+        words.PATTERN,
         composes=True,
-        replacements={"’": "'"},
+        ignored=words.IGNORED,
+        variants=words.VARIANTS,
+        replacements=words.REPLACEMENTS,
+        dictionary_runs=words.DICTIONARY_RUN,
         reads_prose=True,
     ),
     "ascii": Tokenizer("ascii", r"\b[a-zA-Z0-9]+\b|[.]"),
@@ -101,14 +150,24 @@ TOKENIZERS = {
 }
 
 
+def matching(pattern: str) -> Tokenizer:
+    """The tokenizer of `--token-pattern`. A match of nothing is no token."""
+    return Tokenizer(
+        "pattern",
+        pattern,
+        composes=True,
+        replacements={"’": "'"},
+        kept="(?s).",
+        drops_markers=True,
+        reads_prose=True,
+        by_chunk=False,
+    )
+
+
 def wordlike(tokens: pl.Series) -> pl.Series:
     """Which tokens are worth showing to a reader: those with a letter or a digit."""
-    return tokens.str.contains(r"[\p{L}\p{N}]")
+    return tokens.str.contains(WORDLIKE)
 
 
-def _composed(texts: pl.Series) -> pl.Series:
-    """NFC. It is slow, so it is kept from Latin-1 and Cyrillic letters, which it never changes."""
-    rows = texts.str.contains(r"[^\x00-\u02ff\u0400-\u0482]").arg_true()
-    if rows.is_empty():
-        return texts
-    return texts.clone().scatter(rows, texts.gather(rows).str.normalize("NFC"))
+def _lines(spaced: bytes) -> pl.Series:
+    return pl.Series(cut_strings(spaced, np.array([0, len(spaced)]))).str.split(" \n ")[0]

@@ -33,5 +33,4 @@ class Reading:
 
 
 class CorpusOptions(TokenOptions, CorpusChoice):
-    def reading(self) -> Reading:
-        return Reading.of(self, self.as_tokenizer())
+    pass

@@ -49,7 +49,7 @@ Load = list[Piece]
 
 def file_keys(files: Iterable[SourceFile], reading: Reading) -> list[str]:
     options = reading.options.model_dump(exclude={"sha256"})
-    settings = digest(options, vars(reading.tokenizer), PIECE_BYTES)
+    settings = digest(options, reading.tokenizer.as_data(), PIECE_BYTES)
     identities = (ascii((settings, file.name, file.content_hash, file.format)) for file in files)
     return [sha256(identity.encode()).hexdigest()[:32] for identity in identities]
 

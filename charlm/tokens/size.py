@@ -31,6 +31,7 @@ class CorpusSize:
     """Of one document."""
     tokenizing_bytes: int = 0
     """The memory that the longest document takes, if it has yet to be tokenized."""
+    tokenizer_bytes: int = 0
 
     @classmethod
     def of(cls, tokens: Tokens) -> Self:
@@ -38,7 +39,7 @@ class CorpusSize:
         longest = max(np.bincount(docs, lengths, 1).max() for docs, lengths in shards)
         total = tokens.first_tokens[-1] + 2 * tokens.first_segments[-1]
         files, words = tokens.metrics["files"], tokens.metrics["vocabulary"]
-        return cls(files, words, tokens.word_bytes, total, int(longest))
+        return cls(files, words, tokens.word_bytes, total, int(longest), 0, tokens.tokenizer.memory)
 
     @classmethod
     def surveyed(cls, source: Source, reading: Reading) -> Self:
@@ -65,13 +66,15 @@ class CorpusSize:
             tokens,
             longest_tokens,
             long_document_bytes(longest_bytes, reading.tokenizer.memory_per_byte(EXPANSION)),
+            reading.tokenizer.memory,
         )
 
     def counting_bytes(self, copies: int, row_bytes: int = 0) -> int:
         """To tokenize it and then count it, where a whole document takes `row_bytes` a token."""
         vocabulary = vocabulary_bytes(self.words, self.word_bytes) * copies if copies else 0
         counting = vocabulary + max(SMALLEST_SHARE, self.longest_tokens * row_bytes)
-        return self.files * BYTES_PER_FILE + max(self.tokenizing_bytes, counting)
+        lasting = self.files * BYTES_PER_FILE + self.tokenizer_bytes
+        return lasting + max(self.tokenizing_bytes, counting)
 
 
 def reading_bytes(source: Source, reading: Reading, expansion: int) -> int:

@@ -1,7 +1,7 @@
 """A published `tokens` run, as later flows read it: shard by shard, as ids."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -12,13 +12,16 @@ import pyarrow.parquet as pq
 
 from charlm.arrays import files as array_files
 from charlm.runtime.workers import Workers, once_per_process
+from charlm.store.draft import Draft
 from charlm.store.run import Metrics, Run, read_files, stored_bytes
 from charlm.text.segments import Segments
+from charlm.text.subwords import Subwords
 from charlm.text.tokenizers import Tokenizer, wordlike
 from charlm.tokens.pieces import beside_files
 from charlm.tokens.vocabulary import places_file
 
 LAYOUT = "layout.json"
+TOKENIZER = "tokenizer"
 BYTES_PER_WORD = 45
 COPIES_OF_A_WORD = 2
 USUAL_WORD_BYTES = 20
@@ -78,6 +81,7 @@ class Tokens:
 
     def beside_vocabulary(self, workers: Workers, copies: int = 1) -> Workers:
         size = vocabulary_bytes(self.metrics["vocabulary"], self.word_bytes) * copies
+        size += self.tokenizer.memory  # If this process did the tokenizing, it is still loaded.
         return beside_files(workers, self.metrics["files"]).beside(size, "The vocabulary")
 
     @once_per_process
@@ -119,4 +123,13 @@ class Tokens:
 
 
 def tokenizer_of(run: Run) -> Tokenizer:
-    return Tokenizer(**run.manifest.rules["tokenizer"])
+    rule = run.manifest.rules["tokenizer"]
+    return Subwords(**rule, file=run.path / TOKENIZER) if "checksum" in rule else Tokenizer(**rule)
+
+
+def kept_in(draft: Draft, tokenizer: Tokenizer) -> Tokenizer:
+    """The tokenizer, with any file of its own copied into the run, where all workers find it."""
+    if not isinstance(tokenizer, Subwords):
+        return tokenizer
+    draft.put(TOKENIZER, tokenizer.content())
+    return replace(tokenizer, file=draft.path / TOKENIZER)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from operator import call
 from pathlib import Path
@@ -24,7 +25,7 @@ from charlm.tokens.options import Reading
 from charlm.tokens.pieces import beside_files, file_keys
 from charlm.tokens.shard import Shard
 from charlm.tokens.sharding import shards_of
-from charlm.tokens.stored import LAYOUT, shard_file
+from charlm.tokens.stored import LAYOUT, kept_in, shard_file
 from charlm.tokens.tables import DOCUMENTS, SEGMENTS
 from charlm.tokens.vocabulary import write_vocabulary
 
@@ -41,6 +42,8 @@ def write_tokens(
 ) -> Outcome:
     """Tokenize a corpus into `folder`, drawing on `earlier` shards, and write the run."""
     workers = beside_files(workers, len(source.files))
+    workers = workers.beside(reading.tokenizer.memory, "The tokenizer")
+    reading = replace(reading, tokenizer=kept_in(draft, reading.tokenizer))
     shards, files_read = shards_of(source, reading, earlier, folder, workers)
     layout = {
         size: np.cumsum([0, *(sum(getattr(e, size) for e in s.entries) for s in shards)]).tolist()

@@ -4,10 +4,12 @@ from unittest.mock import patch
 import polars as pl
 
 from charlm.sources import resolve
-from charlm.tokens.options import CorpusOptions
+from charlm.tokens.options import CorpusOptions, Reading
 from charlm.tokens.size import CorpusSize
 from charlm.tokens.stored import Tokens
 from tests.support import random_lines, rows_by_table, small_parts, write_lines, write_records
+
+READING = Reading.of(CorpusOptions(), CorpusOptions().as_tokenizer())
 
 
 def test_carried_columns_keep_shards_apart(build, tmp_path):
@@ -29,16 +31,14 @@ def test_a_vocabulary_is_merged_span_by_span(build, tmp_path):
 
 def test_a_survey_overestimates_a_little(tmp_path):
     lines = [" ".join(f"w{n + k}" for k in range(10)) for n in range(0, 150_000, 5)]
-    size = CorpusSize.surveyed(
-        resolve(str(write_lines(tmp_path / "c.txt", lines))), CorpusOptions(unwrap="no").reading()
-    )
+    size = CorpusSize.surveyed(resolve(str(write_lines(tmp_path / "c.txt", lines))), READING)
     assert 150_005 < size.words < 165_000
     assert (size.tokens, size.longest_tokens) == (30_000 * 12, 10)
 
 
 def test_a_survey_agrees_with_the_tokens_that_it_foresees(build, tmp_path):
     corpus = write_records(tmp_path / "c.jsonl", [{"text": "a b\nc d e"}, {"text": "a"}, {}])
-    surveyed = CorpusSize.surveyed(resolve(str(corpus)), CorpusOptions().reading())
+    surveyed = CorpusSize.surveyed(resolve(str(corpus)), READING)
     known = CorpusSize.of(Tokens.of(build("tokenize_corpus", corpus=corpus)))
     for size in (surveyed, known):
         assert (size.files, size.words, size.tokens, size.longest_tokens) == (1, 5, 6 + 2 * 3, 5)

@@ -7,12 +7,13 @@ from charlm.lm import tables
 from charlm.lm.arpa.reader import ArpaReader
 from charlm.lm.model.level import Level
 from charlm.lm.model.smoothing import starts_of
-from charlm.lm.options import ImportOptions
 from charlm.ngram.ids import BEGIN, NOTHING
 from charlm.runtime.progress import progress
 from charlm.runtime.workers import Workers
 from charlm.sources import Source, open_text
 from charlm.store.draft import Draft, Outcome
+from charlm.text.tokenizers import Tokenizer
+from charlm.tokens.stored import kept_in
 
 UNLISTED_UNKNOWN = 1e-100
 """What KenLM gives `<unk>` in a model that lacks it."""
@@ -21,12 +22,13 @@ ROUNDING = 1e-3
 
 
 def write_imported(
-    source: Source, options: ImportOptions, workers: Workers, draft: Draft
+    source: Source, encoding: str, tokenizer: Tokenizer, workers: Workers, draft: Draft
 ) -> Outcome:
-    spellings = {v: k for k, v in options.as_tokenizer().visible_spellings.items()}
+    kept_in(draft, tokenizer).split(pl.Series([""]))  # A file that is no tokenizer fails here.
+    spellings = {v: k for k, v in tokenizer.visible_spellings.items()}
     reader = ArpaReader(source.files[0].name, workers, spellings)
     wanted = "the model as ARPA text, such as the file that a binary was built from"
-    with open_text(source, options.encoding, wanted) as blocks, progress("Reading ARPA"):
+    with open_text(source, encoding, wanted) as blocks, progress("Reading ARPA"):
         orders = reader.read(blocks)
     ngrams = [rows.height for rows in orders]
     with progress("Indexing"):

@@ -27,7 +27,7 @@ class ArpaReader:
     name: str
     workers: Workers
     spellings: dict[str, str] = field(default_factory=dict)
-    """Tokens that the file spells otherwise, by that spelling."""
+    """Characters that the file spells otherwise, by that spelling."""
     tokens: pl.Series = field(default_factory=pl.Series)
     """The words by id, once the unigrams are read."""
     _promised: list[int] = field(default_factory=list)
@@ -113,10 +113,10 @@ class ArpaReader:
         cause = f"expected a log probability, {order} word(s), and at most a backoff."
         self._refuse_any(split, ~fields.len().is_between(order + 1, order + 2), cause)
         words = {f"w{n}": fields.get(n) for n in range(1, order + 1)}
-        has_capitals = lines["text"].str.contains("<UNK>", literal=True).any()
-        spellings = self.spellings | ({"<UNK>": SPECIAL_WORDS[UNKNOWN]} if has_capitals else {})
-        if spellings:
-            words = {name: word.replace(spellings) for name, word in words.items()}
+        if self.spellings:
+            words = {name: word.str.replace_many(self.spellings) for name, word in words.items()}
+        if lines["text"].str.contains("<UNK>", literal=True).any():
+            words = {name: w.replace("<UNK>", SPECIAL_WORDS[UNKNOWN]) for name, w in words.items()}
         written = fields.get(0), fields.get(order + 1, null_on_oob=True).fill_null("0")
         probability, backoff = (figure.cast(pl.Float64, strict=False) for figure in written)
         rows = split.select("line", **words, log10_prob=probability, log10_backoff=backoff)

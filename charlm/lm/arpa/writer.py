@@ -29,7 +29,8 @@ class _Formatter:
     """
 
     def __init__(self, model: TextModel) -> None:
-        tokens = model.lexicon.tokens.replace(model.tokenizer.visible_spellings)
+        tokens, spellings = model.lexicon.tokens, model.tokenizer.visible_spellings
+        tokens = tokens.str.replace_many(spellings) if spellings else tokens
         thousandths, digits = pl.int_range(-IMPOSSIBLE * 1000 + 1), pl.int_range(10_000)
         decimals = (thousandths % 1000).cast(pl.String).str.zfill(3)
         head = pl.select(pl.format("-{}.{}", thousandths // 1000, decimals)).to_series()

@@ -20,7 +20,8 @@ def listed_words(source: Source, encoding: str, tokenizer: Tokenizer) -> pl.Seri
     words = lines.str.extract(r"([^ \t]+)").drop_nulls()
     if words.is_empty():
         raise InputError(f"--vocabulary: {source.address} lists no words.")
-    return tokenizer.respell(words).replace({v: k for k, v in tokenizer.visible_spellings.items()})
+    hidden = {v: k for k, v in tokenizer.visible_spellings.items()}
+    return tokenizer.respell(words.str.replace_many(hidden) if hidden else words)
 
 
 @dataclass(frozen=True)

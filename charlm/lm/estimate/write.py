@@ -23,7 +23,7 @@ from charlm.runtime.workers import Workers
 from charlm.store import novelty
 from charlm.store.draft import Draft, Outcome
 from charlm.store.run import Metrics, Run
-from charlm.tokens.stored import Tokens
+from charlm.tokens.stored import Tokens, kept_in
 
 SCORING_BYTES_PER_TOKEN = 80
 
@@ -57,6 +57,7 @@ def write_model(
     shares = [part.unigrams for part in parts if part.unigrams]
     parts += workers.map("Summing unigrams", partial(_write_unigrams, corpus, draft), [shares])
     novelty.inherit(draft, upstream)
+    tokenizer = kept_in(draft, tokens.tokenizer)
 
     metrics: Metrics = {"ngrams": np.sum([part.ngrams for part in parts], axis=0).tolist()}
     if options.smoothing == "kneser-ney":
@@ -64,7 +65,7 @@ def write_model(
         metrics["discounts"] = [discounts_from(counts) for counts in counts_of_counts]
     if options.holdout or options.arpa:
         files = [draft.files(f"order_{n}") for n in range(1, options.order + 1)]
-        stored = StoredModel(files, tokens.tokenizer, options.smoothing, options.alpha, metrics)
+        stored = StoredModel(files, tokenizer, options.smoothing, options.alpha, metrics)
         workers = stored.beside(workers, is_last_step=True)
         if options.holdout:
             metrics = metrics | _holdout_metrics(corpus, stored, workers)

@@ -9,7 +9,6 @@ from charlm.lm.model.level import ABSENT
 from charlm.lm.model.stored import TextModel
 from charlm.ngram.ids import BEGIN, SPECIAL_WORDS, UNKNOWN
 from charlm.sources import Source, open_text
-from charlm.text import sentences
 from charlm.text.segments import as_texts
 from charlm.text.tokenizers import MARKERS
 
@@ -27,9 +26,8 @@ def listed_prompts(source: Source, encoding: str) -> list[str]:
 
 def context_ids(model: TextModel, prompts: list[str]) -> list[list[int]]:
     """The ids of each prompt's last segment. Markers in it are left out, under any tokenizer."""
-    tokenizer, texts = model.tokenizer, as_texts(prompts)
-    if tokenizer.segment == "sentence":
-        texts = sentences.one_on_each_line(texts)
+    tokenizer = model.tokenizer
+    texts = tokenizer.sentences(as_texts(prompts))
     if tokenizer.segment in ("line", "sentence"):
         texts = pl.Series([text.rstrip("\n").rpartition("\n")[2] for text in texts])
     # Each text becomes stretches that are tokenized, with an <unk> between them.

@@ -60,7 +60,8 @@ class StoredModel:
     def size(self) -> int:
         ngrams = self.metrics["ngrams"]
         listed = 8 * sum(ngrams) if self.smoothing == "imported" else 0
-        return model_bytes(sum(ngrams), ngrams[0], stored_bytes(self.files[0], "token")) + listed
+        own = model_bytes(sum(ngrams), ngrams[0], stored_bytes(self.files[0], "token"))
+        return own + listed + self.tokenizer.memory
 
     def beside(self, workers: Workers, is_last_step: bool = False) -> Workers:
         try:

@@ -1,0 +1,36 @@
+"""Lists of tokens, with each different token spelt out once."""
+
+from typing import NamedTuple
+
+import polars as pl
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from charlm.arrays.ragged import as_lists
+
+
+class Encoded(NamedTuple):
+    words: pa.Array
+    """The different tokens, in no particular order."""
+    ids: pa.Array
+    """For each text, its list of places in `words`."""
+
+    @classmethod
+    def of(cls, lists: pl.Series) -> "Encoded":
+        found = pc.dictionary_encode(lists.explode().drop_nulls().to_arrow())
+        return cls(found.dictionary, as_lists(found.indices, lists.list.len().to_numpy()))
+
+    def as_lists(self) -> pl.Series:
+        tokens = self.words.take(self.ids.values)
+        return pl.Series(pa.LargeListArray.from_arrays(self.ids.offsets, tokens))
+
+    def replacing(self, parts: pl.Series) -> "Encoded":
+        """Takes, for each of `words`, the list of tokens that is to stand in its place."""
+        words, ids_by_word = Encoded.of(parts)
+        ids = pc.take(ids_by_word, self.ids.values, boundscheck=False)
+        offsets = ids.offsets.take(self.ids.offsets)
+        return Encoded(words, pa.LargeListArray.from_arrays(offsets, ids.values))
+
+    def without(self, unwanted: tuple[str, ...]) -> "Encoded":
+        alone = pl.Series(self.words).to_frame().select(pl.concat_list(pl.first())).to_series()
+        return self.replacing(alone.list.filter(~pl.element().is_in(unwanted)))
