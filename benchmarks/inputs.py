@@ -2,12 +2,18 @@
 
 import gzip
 import json
+import random
 import re
+from collections import defaultdict
 from functools import wraps
+from gettext import GNUTranslations
+from io import BytesIO
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
 import pyarrow as pa
+from icu4py.breakers import WordBreaker
 
 from benchmarks.harness import WORK
 from charlm.arrays.ragged import offsets_of
@@ -107,6 +113,73 @@ def documents():
         for number, text in enumerate(texts(f"manpages-{language}", "usr/share/man/*/*/*.gz")):
             record = {"id": f"{language}-{number}", "language": language, "text": text}
             yield json.dumps(record, ensure_ascii=False) + "\n"
+
+
+LANGUAGES = {
+    **{
+        name: ("debian-handbook", f"**/html/{code}/*.html")
+        for name, code in [
+            *[
+                ("English", "en-US"),
+                ("German", "de-DE"),
+                ("Catalan", "ca-ES"),
+                ("Turkish", "tr-TR"),
+            ],
+            *[
+                ("Russian", "ru-RU"),
+                ("Arabic", "ar-MA"),
+                ("Persian", "fa-IR"),
+                ("Japanese", "ja-JP"),
+            ],
+        ]
+    },
+    "Chinese": ("libreoffice-help-zh-cn", "**/*.html"),
+    "Hindi": ("libreoffice-help-hi", "**/*.html"),
+    "Khmer": ("libreoffice-help-km", "**/*.html"),
+    "Dzongkha": ("libreoffice-help-dz", "**/*.html"),
+    "Thai": ("libreoffice-l10n-th", "**/*.mo"),
+    "Hebrew": ("libreoffice-l10n-he", "**/*.mo"),
+}
+
+
+def lines_in(language):
+    """The different lines. Translations are partial, so beyond English those in ASCII are left out."""
+    package, pattern = LANGUAGES[language]
+    if pattern.endswith(".mo"):
+        catalogues = (
+            GNUTranslations(BytesIO(f.read_bytes())) for f in (PACKAGES / package).glob(pattern)
+        )
+        whole = [text for catalogue in catalogues for text in catalogue._catalog.values()]
+    else:
+        files = resolve(f"{PACKAGES / package}/{pattern}").files
+        whole = [
+            text for f in files for batch in read(f, TextOptions()) for text in batch.rows["text"]
+        ]
+    lines = sorted({line for text in whole for line in text.split("\n")})
+    return [line for line in lines if language == "English" or re.search(r"[^\W\0-\x7f]", line)]
+
+
+@made_once("chinese.txt")
+def chinese():
+    """50 MB of lines drawn from a word-pair model of real Chinese, so that few of them repeat."""
+    real = [*lines_in("Chinese"), *texts("fortunes-zh", "**/fortunes/chinese")]
+    followers = defaultdict(list)
+    for line in re.findall("[\u4e00-\u9fff，、。]{8,}", "\n".join(real)):
+        for before, word in pairwise(["。", *WordBreaker(line, ""), "。"]):
+            followers[before].append(word)
+    draw, word = random.Random(0), "。"
+    for _ in range(180_000):
+        yield "".join([word := draw.choice(followers[word]) for _ in range(60)]) + "\n"
+
+
+@made_once("array.json")
+def array():
+    """A gigabyte on one line: the English text several times over, five lines to a record."""
+    lines = english().read_text("utf-8").split("\n")
+    starts = [at for _ in range(8) for at in range(0, len(lines), 5)]
+    for number, at in enumerate(starts):
+        yield "[,"[number > 0] + json.dumps({"id": number, "text": "\n".join(lines[at : at + 5])})
+    yield "]"
 
 
 @made_once("{}-tokens.txt")

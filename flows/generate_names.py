@@ -12,9 +12,10 @@ from charlm.jobs.options import JobOptions
 from charlm.jobs.recipe import Recipe
 from charlm.names.generate.ledger import open_ledger
 from charlm.names.lists.reading import excluded_names, resolve_list
-from charlm.names.options import MODEL_HELP, DrawOptions, EpochOptions, RowOptions, SequenceOptions
+from charlm.names.options import MODEL_HELP, DrawOptions, EpochOptions, SequenceOptions
 from charlm.names.write import write_names
 from charlm.options import flag, option, seed_or_fresh
+from charlm.sources import ReadOptions
 from charlm.store.draft import Draft, Outcome
 from charlm.store.run import Run
 
@@ -42,7 +43,7 @@ def build(job: Job, options: Options) -> Run:
         for n, a in enumerate(options.exclude, start=1)
     }
     # Without --model, the options for reading describe the list to train on.
-    reading = RowOptions.within(options) if options.model else RowOptions.parse()
+    reading = ReadOptions.within(options) if options.model else ReadOptions.parse()
     excluded = excluded_names(list(lists.values()), reading)
     model = _model(job, options)
     drawing = DrawOptions.within(options).replace(seed=seed_or_fresh(options.seed))

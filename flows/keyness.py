@@ -11,7 +11,7 @@ from charlm.jobs.job import Job
 from charlm.jobs.options import JobOptions
 from charlm.jobs.recipe import Recipe
 from charlm.options import Addresses, option
-from charlm.phrases.groups import blaming_the_period, carrying
+from charlm.phrases.grouping.groups import blaming_the_period, carrying
 from charlm.phrases.keyness import KeynessOptions, write_keyness
 from charlm.store.run import Run
 from charlm.tokens.options import CorpusOptions
@@ -49,7 +49,7 @@ def forecast(job: Job, options: Options) -> int:
 
 def _corpora(options: Options) -> dict[str, CorpusOptions]:
     corpus = carrying(options, options.by)
-    other = corpus.replace(corpus=options.reference, sha256=None, meta=[])
+    other = corpus.replace(corpus=options.reference, sha256=None, meta=[], where=[])
     return {"tokens": corpus} | ({"reference": other} if options.reference else {})
 
 

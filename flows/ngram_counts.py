@@ -9,7 +9,7 @@ from charlm.jobs.options import JobOptions
 from charlm.jobs.recipe import Recipe
 from charlm.ngram.shuffle import most_row_bytes
 from charlm.phrases.counts import write_counts
-from charlm.phrases.groups import blaming_the_period, carrying
+from charlm.phrases.grouping.groups import blaming_the_period, carrying
 from charlm.phrases.options import CountOptions
 from charlm.store.run import Run
 from charlm.tokens.options import CorpusOptions

@@ -11,11 +11,12 @@ from charlm.arrays.ragged import as_lists, counting_from, offsets_of
 from charlm.ngram.ids import END, FIRST_WORD
 
 LONGEST_NAME = 100
+_INVISIBLE = r"[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]"
 
 
 def tidy(names: pl.Series) -> pl.Series:
     """NFC, with single spaces inside and none around."""
-    visible = names.str.replace_all("[\u00ad\u200b\ufeff]", "").str.normalize("NFC")
+    visible = names.str.replace_all(_INVISIBLE, "").str.normalize("NFC")
     return visible.str.replace_all(r"\s+", " ").str.strip_chars()
 
 

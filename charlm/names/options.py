@@ -2,7 +2,7 @@
 
 from typing import Literal, Self
 
-from pydantic import field_validator, model_validator
+from pydantic import model_validator
 
 from charlm.names.alphabet import LONGEST_NAME
 from charlm.names.architectures import ARCHITECTURES
@@ -14,21 +14,7 @@ NAMES_HELP = "cities:DE (any country), german-cities, us-cities, pokemon, or a f
 MODEL_HELP = "A name model's dataset under --out, NAME@RUN, or the path of a dataset or run"
 
 
-class RowOptions(ReadOptions):
-    """The list"""
-
-    where: list[str] = option([], "Keep the rows where COLUMN=VALUE")
-
-    @field_validator("where")
-    @classmethod
-    def _conditions(cls, conditions: list[str]) -> list[str]:
-        for condition in conditions:
-            if "=" not in condition.strip()[1:]:
-                raise ValueError(f"{condition!r} is no condition. Write it like country=Germany")
-        return conditions
-
-
-class ListOptions(RowOptions):
+class ListOptions(ReadOptions):
     """The list"""
 
     names: Addresses = option([], f"{NAMES_HELP} (default: {DEFAULT_LIST})")

@@ -10,9 +10,9 @@ from charlm.names import storage, tables
 from charlm.names.lists.cleaning import clean, judge
 from charlm.names.lists.reading import default_drop_chars, read_list
 from charlm.names.lists.sequences import sequences_of
-from charlm.names.options import DrawOptions, RowOptions, SequenceOptions, TrainOptions
+from charlm.names.options import DrawOptions, SequenceOptions, TrainOptions
 from charlm.runtime.workers import Workers
-from charlm.sources import Source
+from charlm.sources import ReadOptions, Source
 from charlm.sources.batch import REASONS, total_dropped
 from charlm.store.draft import Draft, Outcome
 from charlm.store.run import Run
@@ -67,7 +67,7 @@ def write_names(
 
 
 def write_scores(
-    model: Run, source: Source, options: RowOptions, workers: Workers, draft: Draft
+    model: Run, source: Source, options: ReadOptions, workers: Workers, draft: Draft
 ) -> Outcome:
     read = read_list(source, options)
     if read.rows.is_empty():

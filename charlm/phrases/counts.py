@@ -10,7 +10,7 @@ from charlm.arrays.ranking import largest
 from charlm.ngram.keys import GROUP
 from charlm.phrases import tables
 from charlm.phrases.census import Census
-from charlm.phrases.groups import Groups
+from charlm.phrases.grouping.groups import Groups
 from charlm.phrases.options import CountOptions
 from charlm.phrases.streams import CountStreams
 from charlm.phrases.tally import Tally
@@ -33,7 +33,7 @@ class _Part:
 def write_counts(upstream: Run, options: CountOptions, workers: Workers, draft: Draft) -> Outcome:
     tokens = Tokens.of(upstream)
     workers = tokens.beside_vocabulary(workers)
-    groups = Groups.find(tokens, options.by, draft.scratch, workers) if options.by else None
+    groups = Groups.find(tokens, options, draft.scratch, workers) if options.by else None
     orders = range(1, options.order + 1)
     write = partial(_write_part, tokens, options.min_count, groups, draft)
     parts = Census(orders, tokens.words, write, draft.scratch).take(

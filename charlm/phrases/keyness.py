@@ -13,12 +13,11 @@ from charlm.arrays import files as array_files
 from charlm.arrays.words import merge_sorted
 from charlm.errors import InputError
 from charlm.ngram.keys import GROUP
-from charlm.options import Options
 from charlm.phrases import tables
 from charlm.phrases.best_rows import Scored, outcome, write_scored
 from charlm.phrases.census import Census
-from charlm.phrases.groups import Groups
-from charlm.phrases.options import By, MinCount, Order
+from charlm.phrases.grouping.groups import Groups
+from charlm.phrases.options import GroupOptions, MinCount, Order
 from charlm.phrases.statistics import contrast, telling_absence
 from charlm.phrases.streams import CountStreams
 from charlm.phrases.tally import Tally
@@ -30,12 +29,11 @@ from charlm.text.tokenizers import wordlike
 from charlm.tokens.stored import Tokens
 
 
-class KeynessOptions(Options):
+class KeynessOptions(GroupOptions):
     """Keyness"""
 
     order: Order = 1
     min_count: MinCount = 1
-    by: By = None
 
 
 @dataclass(frozen=True)
@@ -73,7 +71,7 @@ def write_keyness(
         workers = tokens.beside_vocabulary(workers, copies=2)
     vocabulary = _Vocabulary(corpora, draft.scratch / "vocabulary.arrow")
     workers.map("Merging vocabularies", call, [vocabulary.merge])
-    groups = Groups.find(corpora[0], options.by, draft.scratch, workers) if options.by else None
+    groups = Groups.find(corpora[0], options, draft.scratch, workers) if options.by else None
     streams = []
     for n, tokens in enumerate(corpora):
         grouping, places = groups or partial(_one_group, tokens, n), partial(vocabulary.places, n)

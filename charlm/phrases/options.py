@@ -1,27 +1,37 @@
 """The options of counting."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from charlm.ngram.ids import HIGHEST_ORDER
 from charlm.options import Options, option
+from charlm.phrases.grouping.dates import PERIODS
 
 Order = Annotated[int, Field(ge=1, le=HIGHEST_ORDER, description="Tokens in the longest n-gram")]
 MinCount = Annotated[int, Field(ge=1, le=2**62, description="Leave out rarer n-grams")]
-By = Annotated[
-    str | None,
-    Field(
+
+
+class GroupOptions(Options):
+    """Groups"""
+
+    by: str | None = option(
+        None,
+        f"Group by a column, source, folder, or a date column with :{', :'.join(PERIODS)}",
         min_length=1,
-        description="Group by a column, source, folder, or a date column with :year, :month, :day",
-    ),
-]
+    )
+    date_format: str | None = option(None, "How the dates of --by are written, such as %d/%m/%Y")
+
+    @model_validator(mode="after")
+    def _has_dates(self) -> Self:
+        if self.date_format and (self.by or "").rpartition(":")[2] not in PERIODS:
+            raise ValueError("--date-format needs a period, as in --by date:month.")
+        return self
 
 
-class CountOptions(Options):
+class CountOptions(GroupOptions):
     """Counting"""
 
     order: Order = 5
     min_count: MinCount = 1
     document_frequency: bool = option(False, "Also count the documents that hold each n-gram")
-    by: By = None

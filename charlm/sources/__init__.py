@@ -4,11 +4,11 @@
 """
 
 from charlm.sources.batch import Batch
-from charlm.sources.formats.columns import carried_name, where_present
+from charlm.sources.formats.columns import carried_name
 from charlm.sources.locate.addresses import BUILTIN_CORPORA, redact
 from charlm.sources.locate.catalogue import fetch_builtin
 from charlm.sources.locate.combining import combined
 from charlm.sources.locate.resolver import resolve
-from charlm.sources.options import ReadOptions, TextOptions
+from charlm.sources.options import ReadOptions, TextOptions, where_present
 from charlm.sources.reader import open_text, read
 from charlm.sources.source import Source, SourceFile

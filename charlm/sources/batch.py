@@ -6,7 +6,10 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-REASONS = "skipped_files", "bad_files", "bad_rows", "title_rows", "missing_text", "unwrapped_files"
+REASONS = (
+    *("skipped_files", "bad_files", "bad_rows", "title_rows", "excluded_rows", "missing_text"),
+    "unwrapped_files",
+)
 
 
 @dataclass

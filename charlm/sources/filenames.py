@@ -6,20 +6,35 @@ import re
 FORMATS = {
     "txt": "text",
     "text": "text",
-    "md": "text",
+    "md": "markdown",
     "rst": "text",
+    "html": "html",
+    "htm": "html",
+    "wet": "wet",
     "jsonl": "jsonl",
     "ndjson": "jsonl",
-    "json": "jsonl",
+    "json": "json",
     "csv": "csv",
     "tsv": "tsv",
     "tab": "tsv",
     "parquet": "parquet",
+    "arrow": "arrow",
+    "feather": "arrow",
     "xlsx": "xlsx",
     "xlsm": "xlsx",
 }
+SERVED_AS_A_PAGE = "text/html"
+"""In place of a format. Servers say this of previews and logins, and careless ones of any file."""
 _PACKING = re.compile(r"(\.(gz|gzip|bz2|xz|zst|zstd|zip|tar|tgz|tbz2?|txz))+$", re.IGNORECASE)
 _CLUTTER = ("thumbs.db", "desktop.ini")
+_BOOKKEEPING = re.compile(
+    r"\.(md5|sha\d*|crc)$|(^|/)((md5|sha\d*)sums?(\.txt)?|dataset_(infos?|dict)\.json)$", re.I
+)
+_ABOUT_TABLES = re.compile(
+    r"(^|/)((readme|licen[cs]e|copying|citation|changelog)([._-](?![^/]*(sv|json|parquet))[^/]*)?|state\.json)$"
+    r"|\.(py|ipynb|ya?ml|toml|lock|png|jpe?g|svg)$",
+    re.IGNORECASE,
+)
 
 
 def format_of(name: str) -> str | None:
@@ -36,6 +51,15 @@ def stem(name: str) -> str:
 def is_hidden(part: str) -> bool:
     """Whether this file or folder is a tool's bookkeeping; `~$` marks an open Office file."""
     return part.startswith((".", "_", "~$")) or part.lower() in _CLUTTER
+
+
+def companions(names: list[str]) -> set[str]:
+    """Of the files of a folder or archive: checksums, and what only describes its tables."""
+    found = set(filter(_BOOKKEEPING.search, names))
+    about = set(filter(_ABOUT_TABLES.search, names))
+    formats = (format_of(name) for name in names if name not in found and name not in about)
+    has_tables = about and any(f not in (None, "text", "markdown", "html") for f in formats)
+    return found | about if has_tables else found
 
 
 def printable(name: str) -> str:

@@ -1,7 +1,7 @@
 """How a source is read."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,16 +9,33 @@ from pydantic import field_validator
 
 from charlm.options import Options, option
 
+Format = Literal[
+    "auto", "text", "csv", "tsv", "json", "jsonl", "parquet", "arrow", "xlsx", "html", "wet"
+]
+_IF_PRESENT = " (if present)"
+
 
 class ReadOptions(Options):
     """Reading"""
 
-    column: str | None = option(None, "In a table, the column to read, if not the usual one")
+    column: str | None = option(
+        None, "In a table, the column to read: its name, a path such as data.text, or 1"
+    )
     sheet: str | None = option(None, "In a workbook, the sheet to read, if not the first")
     meta: list[str] = option([], "A column to carry along")
+    where: list[str] = option([], "Keep the rows that have this value")
+    format: Format = option("auto", "What the files are, where their names and content mislead")
     encoding: str = option("utf-8", "Text encoding; a byte order mark wins")
     sha256: str | None = option(None, "Checksum of a download or file")
     skip_bad: bool = option(False, "Skip and count unreadable rows and files, instead of stopping")
+
+    @field_validator("where")
+    @classmethod
+    def _conditions(cls, where: list[str]) -> list[str]:
+        for condition in where:
+            if "=" not in condition.strip()[1:]:
+                raise ValueError(f"{condition!r} is no condition. Write it like country=Germany")
+        return where
 
     @field_validator("encoding")
     @classmethod
@@ -41,9 +58,26 @@ class TextOptions(ReadOptions):
     """Plain text"""
 
     unwrap: Literal["auto", "yes", "no"] = option(
-        "auto", "Join hard-wrapped lines of plain text, so that a paragraph is one line"
+        "auto", "Join hard-wrapped lines, so that a paragraph is one line"
     )
     document: Literal["line", "file"] = option("line", "In plain text, what one document is")
+
+
+def where_present(column: str) -> str:
+    """As one of `meta`: carried from the files that have it, and no fault if none does."""
+    return column + _IF_PRESENT
+
+
+def required(meta: list[str]) -> list[str]:
+    return [column for column in meta if not column.endswith(_IF_PRESENT)]
+
+
+def conditions(where: Sequence[str]) -> dict[str, list[str]]:
+    """The accepted values of each column."""
+    wanted: dict[str, list[str]] = {}
+    for column, _, value in (condition.partition("=") for condition in where):
+        wanted.setdefault(column.strip().lower(), []).append(value)
+    return wanted
 
 
 @dataclass(frozen=True)
@@ -55,7 +89,33 @@ class Request:
     reserved: Collection[str]
     """Names that a carried column must not take."""
     batch_bytes: int
+    is_alone: bool
+    """Whether no other file could have a column that this one lacks."""
 
     @property
     def column(self) -> str:
         return self.options.column or self.default_column
+
+    @property
+    def position(self) -> int | None:
+        """From 0, if `--column` is a number that could be one."""
+        return int(self.column) - 1 if re.fullmatch("[1-9][0-9]{0,2}", self.column) else None
+
+    @property
+    def lists_names(self) -> bool:
+        return self.default_column != "text"
+
+    @property
+    def carried(self) -> list[str]:
+        """The columns that the rows are to have, where the file has them."""
+        meta = (column.removesuffix(_IF_PRESENT) for column in self.options.meta)
+        return ["id", *meta, *conditions(self.options.where)]
+
+    @property
+    def asked_for(self) -> list[str]:
+        """The columns that some file must have."""
+        return [*required(self.options.meta), *conditions(self.options.where)]
+
+    @property
+    def needed(self) -> list[str]:
+        return self.asked_for if self.is_alone else []

@@ -2,18 +2,23 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import BinaryIO
+
+import polars as pl
 
 from charlm.runtime.progress import log
 from charlm.sources import limits
 from charlm.sources.batch import Batch, no_documents, regroup
-from charlm.sources.formats.choosing import binary_kind, choose_format, not_text, reader_for
+from charlm.sources.formats.choosing import choose_format, reader_for
+from charlm.sources.formats.kinds import NEVER_TEXT, kind_of, not_text
+from charlm.sources.formats.prose.paragraphs import unwrapped_cell
 from charlm.sources.limits import MIB, Expansion, UnreadableError
 from charlm.sources.locate.addresses import BUILTIN_CORPORA
 from charlm.sources.locate.local import open_local
 from charlm.sources.options import ReadOptions, Request, TextOptions
+from charlm.sources.selecting import selected
 from charlm.sources.source import Source, SourceFile
 from charlm.sources.unpack import archives
 from charlm.sources.unpack.blocks import Block, read_blocks
@@ -29,8 +34,10 @@ def read(
     batch_bytes: int = 4 * MIB,
 ) -> Iterator[Batch]:
     """The file's documents in order, in one or more batches that are the same on every call."""
-    request = Request(options, default_column, reserved, batch_bytes)
+    request = Request(options, default_column, reserved, batch_bytes, file.is_alone)
     batches = _without_bad_files(file, request) if options.skip_bad else _Pass(file, request).run()
+    if options.where:
+        batches = (selected(batch, request) for batch in batches)
     return regroup(batches, batch_bytes)
 
 
@@ -45,7 +52,8 @@ def open_text(source: Source, encoding: str, wanted: str) -> Iterator[Iterator[B
         stream = decompress(packed, file.name, _expansion(file))
         start = peek(stream)
         is_archive = archives.is_zip(start) or archives.is_tar(start)
-        if kind := "an archive or workbook" if is_archive else binary_kind(start):
+        kind = "an archive or workbook" if is_archive else kind_of(start)
+        if is_archive or kind in NEVER_TEXT:
             raise UnreadableError(f"{file.name} is {kind}. Give {wanted}.")
         yield read_blocks(stream, file.name, encoding, 4 * MIB)
 
@@ -80,6 +88,20 @@ def _without_bad_files(file: SourceFile, request: Request) -> Iterable[Batch]:
         yield from held
     else:
         yield from _Pass(file, request, known_bad=trial.failed).run()
+
+
+def _in_format(
+    format: str, stream: BinaryIO, name: str, request: Request, depth: int
+) -> Iterator[Batch]:
+    request = replace(request, is_alone=False) if depth else request
+    batches = reader_for(format)(stream, name, request)
+    if request.options.unwrap != "yes" or format in ("text", "html"):
+        yield from batches
+        return
+    for batch in batches:
+        texts = pl.Series("text", list(map(unwrapped_cell, batch.rows["text"])), pl.String)
+        yield Batch(batch.rows.with_columns(texts), batch.dropped)
+    yield no_documents(unwrapped_files=1)
 
 
 @dataclass
@@ -129,7 +151,7 @@ class _Pass:
             yield from self._members(archives.tar_members(stream, name, self.expansion), depth)
         elif self.request:
             format = choose_format(stream, name, None if depth else self.file.format, self.request)
-            yield from reader_for(format)(stream, name, self.request)
+            yield from _in_format(format, stream, name, self.request, depth)
         else:
             drain(stream)
 
@@ -137,7 +159,7 @@ class _Pass:
         with seekable(packed) as stream, archives.open_zip(stream, name, self.expansion) as archive:
             names = set(archive.namelist())
             if self.request and "xl/workbook.xml" in names:
-                yield from reader_for("xlsx")(stream, name, self.request)
+                yield from _in_format("xlsx", stream, name, self.request, depth)
             elif "[Content_Types].xml" in names or {"mimetype", "content.xml"} <= names:
                 raise not_text(name, "a word processor's or other office document")
             else:

@@ -18,6 +18,8 @@ class SourceFile:
     """When a local file was last written, unless it is one that never changes."""
     format: str | None = None
     """A built-in corpus, or the format that a server declared."""
+    is_alone: bool = False
+    """Whether it was named by itself, and is all that is read."""
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ from charlm.store import novelty
 from charlm.store.draft import Draft, Outcome
 from charlm.store.run import Json
 from charlm.text.tokenizers import wordlike
+from charlm.tokens.confirming import confirm
 from charlm.tokens.documents import common_schema, numbered
 from charlm.tokens.options import Reading
 from charlm.tokens.pieces import beside_files, file_keys
@@ -49,6 +50,8 @@ def write_tokens(
         size: np.cumsum([0, *(sum(getattr(e, size) for e in s.entries) for s in shards)]).tolist()
         for size in ("documents", "segments", "tokens")
     }
+    schema = common_schema([shard.schema for shard in shards])
+    confirm(source, reading.options, schema, layout["documents"][-1])
     if not layout["tokens"][-1]:
         raise InputError(
             f"{source.address} holds no tokens under --tokenizer {reading.tokenizer.name}."
@@ -58,7 +61,6 @@ def write_tokens(
     pieces = ((entry.file, entry.documents) for entry in entries)
     novelty.record(draft, source, file_keys(source.files, reading), pieces)
 
-    schema = common_schema([shard.schema for shard in shards])
     paths = [shard.path for shard in shards]
     tasks: list[Callable[[], Any]] = [partial(_write_vocabulary, paths, draft, workers.here())]
     for number, shard in enumerate(shards):

@@ -143,8 +143,8 @@ def test_groups_by_folder_source_and_date(build, tmp_path):
     assert groups("source") == {"a/x.jsonl": 4, "y.jsonl": 1}
     assert groups("at:year") == {None: 1, "2025": 1, "2026": 3}
     assert groups("at:day") == {None: 1, "2025-12-31": 1, "2026-01-01": 1, "2026-03-05": 2}
-    write_records(tmp_path / "c/y.jsonl", [{"text": "owl", "at": "01/02/2026"}])
-    with pytest.raises(InputError, match=r"y\.jsonl, row 1.*01/02/2026"):
+    write_records(tmp_path / "c/y.jsonl", [{"text": "owl", "at": "last May"}])
+    with pytest.raises(InputError, match=r"y\.jsonl, row 1.*last May"):
         groups("at:month")
 
 

@@ -58,5 +58,5 @@ def save(tmp_path):
 def either_parser(request, monkeypatch):
     """Size chooses between two parsers, which must agree."""
     if request.param == "polars":
-        for module in ("plain", "paragraphs", "jsonl", "delimited"):
+        for module in ("prose.plain", "prose.paragraphs", "jsonl", "delimited"):
             monkeypatch.setattr(f"charlm.sources.formats.{module}.SMALL_BYTES", 1)

@@ -20,6 +20,7 @@ from charlm.sources import Source
 from charlm.sources.batch import REASONS, total_dropped
 from charlm.store import novelty
 from charlm.store.draft import Draft, Outcome
+from charlm.tokens.confirming import confirm
 from charlm.tokens.documents import common_schema, numbered
 from charlm.tokens.options import Reading
 from charlm.tokens.pieces import Load, beside_files, file_keys, map_loads, rows_of
@@ -55,12 +56,13 @@ def write_scores(
     expansion = reading.tokenizer.memory_per_byte(EXPANSION)
     parts = map_loads("Scoring", score, list(source.files), reading, workers, expansion)
     first_docs = np.cumsum([0, *(sum(n for _, n in part.pieces) for part in parts)]).tolist()
+    schema = common_schema([part.schema for part in parts])
+    confirm(source, reading.options, schema, first_docs[-1])
     if not first_docs[-1]:
         raise InputError(f"{source.address} holds no documents.")
 
     scored = sum(part.scored for part in parts)
     (cuts,) = workers.map("Ranking", partial(_cuts, scored), [[part.path for part in parts]])
-    schema = common_schema([part.schema for part in parts])
     write = partial(_write, model.figures[1], schema, cuts, draft)
     tasks = [partial(write, part.path, n, first_docs[n]) for n, part in enumerate(parts)]
     workers.map("Writing scores", call, tasks)

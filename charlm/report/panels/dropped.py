@@ -6,8 +6,9 @@ from charlm.store.run import Json, Run
 FAULTS = {"bad_files": "unreadable files", "bad_rows": "unreadable rows"}
 REASONS = FAULTS | {
     "missing_text": "rows without text",
-    "skipped_files": "empty or hidden files",
+    "skipped_files": "empty, hidden or accompanying files",
     "title_rows": "rows above the header",
+    "excluded_rows": "rows that --where left out",
     "dropped_markers": "literal <s> and </s>",
 }
 

@@ -7,8 +7,9 @@ from importlib import import_module
 from typing import BinaryIO
 
 from charlm.sources.batch import Batch
-from charlm.sources.filenames import format_of
-from charlm.sources.formats.columns import find_header, required
+from charlm.sources.filenames import SERVED_AS_A_PAGE, format_of
+from charlm.sources.formats.columns import find_header
+from charlm.sources.formats.kinds import NEVER_TEXT, WEB_PAGE, as_text, kind_of, not_text
 from charlm.sources.limits import UnreadableError
 from charlm.sources.options import Request
 from charlm.sources.unpack.streams import peek
@@ -17,73 +18,61 @@ Reader = Callable[[BinaryIO, str, Request], Iterator[Batch]]
 
 # Imported on first use, as each brings libraries of its own.
 _READERS = {
-    "text": "plain.read_plain",
+    "text": "prose.plain.read_plain",
+    "html": "prose.pages.read_html",
+    "wet": "prose.pages.read_wet",
+    "json": "jsonl.read_json",
     "jsonl": "jsonl.read_jsonl",
     "csv": "delimited.read_csv",
     "tsv": "delimited.read_tsv",
-    "parquet": "parquet.read_parquet",
+    "parquet": "columnar.read_parquet",
+    "arrow": "columnar.read_arrow",
     "xlsx": "workbook.read_workbook",
     "brown": "corpora.read_brown",
     "python-docs": "corpora.read_python_docs",
 }
-_PARQUET = b"PAR1\x15"
-_NOT_TEXT = {
-    _PARQUET: "a Parquet file",
-    b"%PDF-": "a PDF",
-    b"{\\rtf": "an RTF document",
-    b"\xd0\xcf\x11\xe0": "an old or password-protected Office file",
-    b"\x89PNG": "an image",
-    b"\xff\xd8\xff": "an image",
-    b"GIF89a": "an image",
-    b"7z\xbc\xaf": "a 7z archive",
-    b"Rar!\x1a": "a RAR archive",
-    b"SQLite format 3\0": "a database",
-    b"ARROW1\0": "an Arrow file",
-    b"mmap lm http://kheafield.com/code": "a KenLM binary",
-}
-_JSON_OBJECT = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"[^"\n]*"\s*:')
+_MARKS = {b"PAR1\x15": "parquet", b"ARROW1\0": "arrow", b"\xff" * 4: "arrow", b"WARC/1.": "wet"}
+_JSON = re.compile(r'(\[\s*)?\{\s*"[^"\n]*"\s*:|\[\s*"[^"\n]*"\s*,')
+_SEVERAL_CELLS = re.compile(r"\S(\t\S|[,;|](\S| *\d))")
 
 
 @cache
 def reader_for(format: str) -> Reader:
-    module, function = _READERS[format].split(".")
+    module, _, function = _READERS[format].rpartition(".")
     return getattr(import_module(f"{__package__}.{module}"), function)
 
 
 def choose_format(stream: BinaryIO, name: str, declared: str | None, request: Request) -> str:
+    if request.options.format != "auto":
+        return request.options.format
     start = peek(stream)
-    if start.startswith(_PARQUET):
-        return "parquet"
-    if kind := binary_kind(start):
+    if marked := next((_MARKS[mark] for mark in _MARKS if start.startswith(mark)), None):
+        return marked
+    format, text, kind = format_of(name) or declared, as_text(start), kind_of(start)
+    could_be_text = format in (None, "text", SERVED_AS_A_PAGE)
+    if kind == WEB_PAGE and (format == "html" or (could_be_text and not declared)):
+        return "html"
+    if kind == WEB_PAGE:
+        raise UnreadableError(
+            f"{name} is a web page, perhaps a preview or a login. Give the address of the raw "
+            "file, or read the page itself with --format html."
+        )
+    if kind and (could_be_text or kind in NEVER_TEXT):
         raise not_text(name, kind)
-    format = format_of(name) or declared
-    if format is None and _JSON_OBJECT.match(start):
-        return "jsonl"
-    if format in (None, "text") and _has_header(start, request):
-        return "tsv"
-    return format or "text"
+    if format and format != "markdown" and not could_be_text:
+        return format
+    if _JSON.match(text):
+        return "json"
+    return "tsv" if _is_table(text.splitlines(), request) else "text"
 
 
-def binary_kind(start: bytes) -> str | None:
-    return next((kind for mark, kind in _NOT_TEXT.items() if start.startswith(mark)), None)
-
-
-def not_text(name: str, kind: str) -> UnreadableError:
-    return UnreadableError(
-        f"{name} is {kind}, which charlm does not read. Save its content as plain text, CSV or "
-        "xlsx, or pass over it with --skip-bad."
-    )
-
-
-def _has_header(start: bytes, request: Request) -> bool:
+def _is_table(lines: list[str], request: Request) -> bool:
     """Whether a file named like text is a table, as spreadsheets save them with tabs."""
-    options = request.options
-    named = options.column or required(options.meta)
-    if not named and b"\t" not in start[:256]:
-        return False
-    # Only a name is looked for, so it is enough to drop what is not UTF-8.
-    lines = start[:4096].replace(b"\0", b"").decode("utf-8-sig", errors="ignore").splitlines()
-    if named:
+    if request.position is not None:
+        return True
+    if request.lists_names and 2 * sum(map(bool, map(_SEVERAL_CELLS.search, lines))) > len(lines):
+        return True
+    if request.options.column or request.asked_for:
         rows = [re.split(r"[\t,;|]", line.replace('"', "")) for line in lines]
     else:
         rows = [line.split("\t") for line in lines[:1] if "\t" in line.strip()]

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from typing import Any
 
 import polars as pl
 
@@ -12,10 +14,10 @@ from charlm.sources.options import Request
 
 HEADER_ROWS = 100
 """A header is looked for in this many rows."""
+DEEPEST_PATH = 8
 
 Row = Sequence[str | None]
 
-_IF_PRESENT = " (if present)"
 _OWN = ("source", "row", "text")
 
 
@@ -24,19 +26,6 @@ def carried_name(column: str, reserved: Collection[str]) -> str:
     if header_key(column) == "id":
         return "id"
     return f"meta_{column.strip()}" if header_key(column) in (*_OWN, *reserved) else column.strip()
-
-
-def where_present(column: str) -> str:
-    """As one of `meta`: carried from the files that have it, and no fault in the others."""
-    return column + _IF_PRESENT
-
-
-def required(meta: list[str]) -> list[str]:
-    return [column for column in meta if not column.endswith(_IF_PRESENT)]
-
-
-def optional(meta: list[str]) -> list[str]:
-    return ["id", *(c.removesuffix(_IF_PRESENT) for c in meta if c.endswith(_IF_PRESENT))]
 
 
 def header_key(name: str | None) -> str:
@@ -67,31 +56,59 @@ class Grid:
 
 def locate(rows: Sequence[Row], name: str, request: Request) -> Grid:
     """The grid of a table, from its first rows."""
-    options = request.options
-    at = find_header(rows, request.column)
+    at, width = find_header(rows, request.column), max(map(len, rows))
+    if request.position is not None and request.position < width and not _is_numbered(rows):
+        # Nothing is a header here, unless it is the usual name.
+        above = int(find_header(rows[:1], request.default_column) == 0)
+        return Grid(choose([str(n + 1) for n in range(width)], name, request), width, above)
     if at is not None:
         if len(rows[at]) > limits.COLUMNS:
             raise UnreadableError(f"{name} has more than the limit of {limits.COLUMNS:,} columns.")
         titles = sum(bool(filled_columns([row])) for row in rows[:at])
         return Grid(choose(rows[at], name, request), len(rows[at]), at + 1, titles)
     filled = filled_columns(rows)
-    is_list = len(filled) <= 1 and not options.column
-    if is_list and not required(options.meta):
-        return Grid({"text": min(filled, default=0)}, max(map(len, rows)))
+    is_list = len(filled) <= 1 and not request.options.column
+    if is_list and not request.needed:
+        return Grid({"text": min(filled, default=0)}, width)
     likely_header = max(rows, key=lambda row: len(filled_columns([row])))
-    raise _no_column(required(options.meta)[0] if is_list else request.column, likely_header, name)
+    raise _no_column(request.needed[0] if is_list else request.column, likely_header, name)
+
+
+def _is_numbered(rows: Sequence[Row]) -> bool:
+    """Whether the first row is a header of numbers, as pandas writes for unnamed columns."""
+    return all((cell or "0").isdigit() for cell in rows[0])
 
 
 def choose(header: Row, name: str, request: Request) -> dict[str, int]:
     """The position of `text` and of each carried column, by its name in the result."""
     only_column = len(header) == 1 and not request.options.column
     chosen = {"text": 0 if only_column else _position(request.column, header, name)}
-    present = [c for c in optional(request.options.meta) if c in map(header_key, header)]
-    for column in [*([] if only_column else present), *required(request.options.meta)]:
+    present = [c for c in request.carried if header_key(c) in map(header_key, header)]
+    for column in [*([] if only_column else present), *request.needed]:
         carried = carried_name(column, request.reserved)
         if header_key(carried) not in map(header_key, chosen):
             chosen[carried] = _position(column, header, name)
     return chosen
+
+
+def paths_in(record: Any, above: tuple[str, ...] = ()) -> dict[str, tuple[tuple[str, ...], Any]]:
+    """The keys that lead to each value of nested objects, and that value, by a name like `a.b`."""
+    own = record.items() if isinstance(record, dict) and len(above) < DEEPEST_PATH else ()
+    found = {".".join((*above, key)): ((*above, key), value) for key, value in own}
+    for path, value in list(found.values()):
+        found |= {k: v for k, v in paths_in(value, path).items() if k not in found}
+    return found
+
+
+def field_at(rows: pl.DataFrame, path: tuple[str, ...]) -> pl.Series:
+    return reduce(lambda column, key: column.struct.field(key), path[1:], rows[path[0]])
+
+
+def refuse_columns(name: str, kind: str, request: Request, own: Collection[str] = ()) -> None:
+    """For a format that is no table, and has at most some columns of its `own`."""
+    named = [request.options.column] if request.options.column else []
+    for column in (*named, *(c for c in request.needed if header_key(c) not in own)):
+        raise UnreadableError(f"{name} is {kind}, so it has no column {column!r}.")
 
 
 def _position(column: str, header: Row, name: str) -> int:
@@ -109,7 +126,7 @@ def _no_column(column: str, header: Row, name: str) -> UnreadableError:
     listed = ", ".join(names[:50]) + (", …" if len(names) > 50 else "")
     return UnreadableError(
         f"{name} has no column {column!r}. Its columns are: {listed or 'none'}. "
-        "Name the one to read with --column, and any to carry with --meta."
+        "Name the one to read with --column, or without a header count it, as in --column 1."
     )
 
 

@@ -11,10 +11,10 @@ import numpy as np
 import polars as pl
 
 from charlm.sources.batch import Batch, counts, documents
-from charlm.sources.formats.columns import required
-from charlm.sources.formats.paragraphs import paragraphs
-from charlm.sources.formats.wrap_detection import Wrapping
-from charlm.sources.limits import UnreadableError
+from charlm.sources.formats.columns import refuse_columns
+from charlm.sources.formats.prose.line_ends import LineEnds
+from charlm.sources.formats.prose.paragraphs import paragraphs
+from charlm.sources.formats.prose.wrap_detection import Wrapping
 from charlm.sources.locate.addresses import BUILTIN_CORPORA
 from charlm.sources.options import Request
 
@@ -27,10 +27,11 @@ def read_python_docs(stream: BinaryIO, name: str, request: Request) -> Iterator[
     """One document for each help topic."""
     from pydoc_data.topics import topics
 
-    _check_meta(name, request, BUILTIN_CORPORA["python-docs"])
+    refuse_columns(name, "built in", request)
     unwrap = request.options.unwrap != "no"
     pages = topics.values()
-    lines = (paragraphs(p, Wrapping()).values() if unwrap else p.split("\n") for p in pages)
+    wrapping = Wrapping(LineEnds("".join(pages)))
+    lines = (paragraphs(p, wrapping).values() if unwrap else p.split("\n") for p in pages)
     texts = ["\n".join(filter(str.strip, own)) for own in lines]
     sources = pl.Series("source", [f"{name}/{topic}" for topic in topics])
     rows = documents(name, [1] * len(texts), texts).with_columns(sources)
@@ -39,7 +40,7 @@ def read_python_docs(stream: BinaryIO, name: str, request: Request) -> Iterator[
 
 def read_brown(stream: BinaryIO, name: str, request: Request) -> Iterator[Batch]:
     """One document for each of the 500 texts, with its genre."""
-    _check_meta(name, request, BUILTIN_CORPORA["brown"])
+    refuse_columns(name, "built in, with only a genre", request, BUILTIN_CORPORA["brown"])
     with zipfile.ZipFile(stream) as archive, ThreadPoolExecutor(2) as pool:
         listed = sorted(map(str.split, archive.read("brown/cats.txt").decode().splitlines()))
         members = [f"brown/{member}" for member, _ in listed]
@@ -67,10 +68,3 @@ def untag(tagged: bytes) -> str:
     edges[marks[tags]] = edges[marks[tags + 1]] = 1
     words = np.compress(np.bitwise_xor.accumulate(edges) == 0, data).tobytes()
     return b"\n".join(filter(None, map(bytes.strip, words.split(b"\n")))).decode(errors="replace")
-
-
-def _check_meta(name: str, request: Request, columns: list[str]) -> None:
-    for wanted in required(request.options.meta):
-        if wanted.strip().casefold() not in columns:
-            has = f"It has only {columns[0]}." if columns else "It has none to carry."
-            raise UnreadableError(f"{name} has no column {wanted!r}. {has}")

@@ -87,7 +87,7 @@ class _Table:
         # A header of our own fixes the width, and keeps text from being taken for a zlib stream.
         header = dialect.separator.join(map(str, range(self.grid.width))) + "\n"
         try:
-            return pl.read_csv(
+            cells = pl.read_csv(
                 header.encode() + block.data,
                 separator=dialect.separator,
                 quote_char='"' if has_quotes else None,
@@ -96,6 +96,9 @@ class _Table:
             )
         except pl.exceptions.PolarsError:
             return None
+        spans_lines = has_quotes and dialect.may_have_strays and len(cells) < block.line_count
+        holds_rows = pl.any_horizontal(pl.all().str.contains(r"\n.*\t|\t.*\n")).any()
+        return None if spans_lines and cells.select(holds_rows).item() else cells
 
     def _one_by_one(self, lines: Lines) -> Iterator[Batch]:
         found: dict[int, list[str]] = {}
@@ -118,6 +121,8 @@ class _Table:
             lines.start_record()
             try:
                 cells = next(reader, None)
+                if dialect.may_have_strays and self._are_rows(lines.record):
+                    cells = lines.keep_first_only().split("\t")
             except csv.Error:
                 first = lines.keep_first_only()
                 if not dialect.forgives_quotes:
@@ -128,6 +133,11 @@ class _Table:
             if cells is None:
                 return
             yield cells if self._is_sound(cells, lines) else None
+
+    def _are_rows(self, lines: list[str]) -> bool:
+        """Whether two stray quotation marks have made one row of lines that each are one."""
+        tabs = {line.count("\t") for line in lines if line}
+        return len(lines) > 1 and tabs == {self.grid.width - 1} != {0} and lines[-1][0] != "\t"
 
     def _is_sound(self, cells: list[str], lines: Lines) -> bool:
         width = self.grid.width

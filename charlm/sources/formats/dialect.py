@@ -27,6 +27,8 @@ NO_SEPARATOR = "\x1f"
 class Dialect:
     separator: str
     quoted: bool = True
+    may_have_strays: bool = False
+    """Whether nothing shows that a TSV's writer quotes, so that two marks may pair up by chance."""
 
     @property
     def forgives_quotes(self) -> bool:
@@ -77,7 +79,10 @@ def inspect(sample: str, usual: str, name: str, request: Request) -> tuple[Diale
 
 
 def _head(sample: str, separator: str) -> Head:
-    dialect = Dialect(separator, quoted=separator != "\t" or _quotes_tabs(sample))
+    has_tabs = separator == "\t"
+    dialect = Dialect(
+        separator, not has_tabs or _quotes_tabs(sample), has_tabs and '""' not in sample
+    )
     reader = dialect.reader(io.StringIO(sample, newline="\n"), strict=False)
     found = [(row, reader.line_num) for row in islice(reader, HEADER_ROWS)]
     return Head(dialect, [row for row, _ in found], [line for _, line in found])

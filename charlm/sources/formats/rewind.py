@@ -11,7 +11,7 @@ class Lines:
     def __init__(self, blocks: Iterator[Block], line: int, name: str) -> None:
         self._blocks, self._name = blocks, name
         self._waiting: deque[str] = deque()
-        self._record: list[str] = []
+        self.record: list[str] = []
         self.record_line = line
         self.record_size = 0
 
@@ -24,15 +24,15 @@ class Lines:
             text = next(self._blocks).data.decode(errors="surrogateescape")
             self._waiting.extend(text[:-1].split("\n"))
         line = self._waiting.popleft()
-        self._record.append(line)
+        self.record.append(line)
         self.record_size += len(line) + 1
         return line + "\n"
 
     def start_record(self) -> None:
-        self.record_line += len(self._record)
-        self._record, self.record_size = [], 0
+        self.record_line += len(self.record)
+        self.record, self.record_size = [], 0
 
     def keep_first_only(self) -> str:
-        self._waiting.extendleft(reversed(self._record[1:]))
-        del self._record[1:]
-        return self._record[0]
+        self._waiting.extendleft(reversed(self.record[1:]))
+        del self.record[1:]
+        return self.record[0]

@@ -10,17 +10,16 @@ A run can thus go on reading its version while another run fetches the next.
 import errno
 import hashlib
 import json
-import re
 import shutil
 import time
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from filelock import FileLock
 
 from charlm.errors import InputError
-from charlm.sources.filenames import format_of, stem
+from charlm.sources.filenames import SERVED_AS_A_PAGE, format_of, stem
 from charlm.sources.limits import MIB, Expansion
 from charlm.sources.locate.addresses import (
     file_name,
@@ -40,6 +39,8 @@ _DECLARED_FORMATS = {
     "text/tab-separated-values": "tsv",
     "application/x-ndjson": "jsonl",
     "application/jsonl": "jsonl",
+    "application/json": "json",
+    "text/html": SERVED_AS_A_PAGE,
 }
 
 
@@ -50,14 +51,13 @@ class Cached:
     etag: str | None = None
     query: str = ""
     """A digest of the query that it was fetched with."""
+    named_format: str | None = None
 
 
 def resolve_url(url: str, sha256: str | None) -> Source:
     cached = fetch(url, sha256)
     name = file_name(split_query(url)[0]) or "download"
-    if cached.content_type == "text/html" and not name.endswith((".htm", ".html")):
-        _refuse_web_page(cached.path, url)
-    declared = format_of(name) or _DECLARED_FORMATS.get(cached.content_type)
+    declared = format_of(name) or cached.named_format or _DECLARED_FORMATS.get(cached.content_type)
     size = cached.path.stat().st_size
     file = SourceFile(name, str(cached.path), cached.path.name, size, format=declared)
     return Source(stem(name), without_secret_path(identity(url)), (file,))
@@ -68,7 +68,7 @@ def fetch(url: str, sha256: str | None) -> Cached:
     folder = cache_folder() / "downloads" / hashlib.sha256(identity(url).encode()).hexdigest()[:32]
     latest = _latest(folder)
     if sha256 and _is_intact(folder / sha256):
-        return Cached(folder / sha256, latest.content_type if latest else "")
+        return replace(latest, path=folder / sha256) if latest else Cached(folder / sha256)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / "lock"):
@@ -97,7 +97,7 @@ def _refresh(url: str, sha256: str | None, folder: Path) -> Cached:
             return latest
         checksum = _checksum(transfer.body, reply.gzipped, sha256, redact(url))
         path = transfer.body.replace(folder / checksum)
-        fresh = Cached(path, reply.content_type, reply.etag, query)
+        fresh = Cached(path, reply.content_type, reply.etag, query, reply.named_format)
         _record(fresh, transfer.body)
         _prune(folder, latest)
         return fresh
@@ -158,12 +158,3 @@ def _gunzip(path: Path, shown: str) -> None:
         plain.replace(path)
     finally:
         plain.unlink(missing_ok=True)
-
-
-def _refuse_web_page(path: Path, url: str) -> None:
-    with path.open("rb") as file:
-        if re.match(rb"\s*<(!doctype html|html)", file.read(1024), re.IGNORECASE):
-            raise InputError(
-                f"{redact(url)} is a web page, perhaps a preview or a login. "
-                "Give the address of the raw file."
-            )

@@ -17,7 +17,12 @@ def combined(parts: list[Source]) -> Source:
     if len(set(names)) < len(names):
         prefixes = [f"{number}/{prefix}" for number, prefix in enumerate(prefixes, start=1)]
     parts = [
-        replace(part, files=tuple(replace(file, name=prefix + file.name) for file in part.files))
+        replace(
+            part,
+            files=tuple(
+                replace(file, name=prefix + file.name, is_alone=False) for file in part.files
+            ),
+        )
         for prefix, part in zip(prefixes, parts, strict=True)
     ]
     return Source(

@@ -8,14 +8,17 @@ import re
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from email.message import Message
 from http.client import responses
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import requests
 import urllib3
 
 from charlm.errors import InputError, UnavailableError
 from charlm.runtime.progress import log, progress
+from charlm.sources.filenames import format_of
 from charlm.sources.locate.addresses import redact
 
 CONNECT_SECONDS = 4.0
@@ -37,6 +40,8 @@ class Reply:
     content_type: str = ""
     gzipped: bool = False
     """Whether the server says that it compressed the body for the transfer."""
+    named_format: str | None = None
+    """By the name that the server gives the file, or that it redirects to."""
 
 
 @dataclass(frozen=True)
@@ -147,7 +152,11 @@ class Transfer:
         content_type = headers.get("Content-Type", "").partition(";")[0].strip().lower()
         etag = headers.get("ETag", "")
         gzipped = "gzip" in headers.get("Content-Encoding", "").lower()
-        return Reply(True, None if _VAGUE_ETAG.match(etag) else etag, content_type, gzipped)
+        disposition = Message()
+        disposition["Content-Disposition"] = headers.get("Content-Disposition", "")
+        named = format_of(disposition.get_filename() or urlsplit(response.url).path)
+        named = None if named == "html" else named  # A login page must not pass for the file.
+        return Reply(True, None if _VAGUE_ETAG.match(etag) else etag, content_type, gzipped, named)
 
 
 def _refusal(response: requests.Response) -> _Failure:

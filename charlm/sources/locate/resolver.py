@@ -1,8 +1,11 @@
 """Address -> the files behind it."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from charlm.errors import InputError, MissingError
+from charlm.sources.batch import total_dropped
+from charlm.sources.filenames import companions
 from charlm.sources.locate.addresses import BUILTIN_CORPORA, redact, scheme
 from charlm.sources.locate.catalogue import resolve_builtin
 from charlm.sources.locate.local import resolve_local
@@ -13,9 +16,15 @@ def resolve(address: str, *, sha256: str | None = None, out: Path | None = None)
     """List and hash what the address holds, downloading it if need be. `out` is left out."""
     sha256 = sha256 and sha256.lower()
     source = _locate(address, sha256, out)
+    if not source.folder:
+        source = replace(source, files=(replace(source.files[0], is_alone=True),))
+    elif skipped := companions([file.name for file in source.files]):
+        files = tuple(file for file in source.files if file.name not in skipped)
+        dropped = total_dropped([source.dropped, {"skipped_files": len(skipped)}])
+        source = replace(source, files=files, dropped=dropped)
     if not source.files:
-        skipped = source.dropped.get("skipped_files")
-        note = f" ({skipped} skipped: empty, hidden or under --out)" if skipped else ""
+        count = source.dropped.get("skipped_files")
+        note = f" ({count} skipped: empty, hidden or under --out)" if count else ""
         raise MissingError(f"{redact(address)}: no files to read{note}. Check the address.")
     if not source.files[0].size:
         raise InputError(f"{redact(address)} is empty. Give a file that holds text.")

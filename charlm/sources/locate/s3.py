@@ -2,13 +2,17 @@
 
 import hashlib
 import io
+import os
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import fsspec
+from botocore.session import get_session
 from s3fs.utils import FileExpired
 
 from charlm.errors import InputError, s3_errors_translated
@@ -66,7 +70,15 @@ def _object_at(path: str) -> Info | None:
 
 def _store() -> Any:
     # Others write to the bucket too, so listings must not be remembered.
-    return fsspec.filesystem("s3", use_listings_cache=False)
+    settings = frozenset(item for item in os.environ.items() if item[0].startswith("AWS_"))
+    unsigned = {"anon": True} if _lacks_credentials(settings) else {}
+    return fsspec.filesystem("s3", use_listings_cache=False, **unsigned)
+
+
+@cache
+def _lacks_credentials(settings: frozenset[tuple[str, str]]) -> bool:
+    """A public bucket needs none. The search is slow, so it is made once for such settings."""
+    return not fsspec.config.conf.get("s3") and get_session().get_credentials() is None
 
 
 @contextmanager
@@ -82,7 +94,8 @@ def _failures_reported(address: str) -> Iterator[None]:
 
 def _gather(path: str, root: str, pattern: list[str], out: Path | None) -> Source:
     """One flat listing, which is far quicker on S3 than one for each folder."""
-    found = _store().find(root + "/", detail=True)
+    start = re.split(r"[*?[]", pattern[0])[0]
+    found = _store().find(root + "/", detail=True, prefix=start)
     objects = {key[len(root) + 1 :]: info for key, info in found.items() if info["type"] == "file"}
     tree: defaultdict[str, set[tuple[str, bool]]] = defaultdict(set)
     for key in objects:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, BinaryIO
 
-from charlm.sources.filenames import is_hidden, printable
+from charlm.sources.filenames import companions, is_hidden, printable
 from charlm.sources.limits import Expansion, UnreadableError
 from charlm.sources.unpack.streams import damage_reported, drain, unpacked
 
@@ -34,11 +34,12 @@ def open_zip(stream: BinaryIO, name: str, expansion: Expansion) -> "ZipFile":
 
 def zip_members(archive: "ZipFile", name: str, expansion: Expansion) -> Iterator[Member]:
     """In the order of their names, like a folder's files."""
+    skipped = companions(archive.namelist())
     for member in sorted(archive.infolist(), key=lambda member: member.filename):
         if not member.filename.endswith(("/", "\\")):
             label, hidden = _label(name, member.filename)
             is_link = member.external_attr >> 28 == 0xA
-            wanted = member.file_size and not hidden and not is_link
+            wanted = member.file_size and not (hidden or is_link or member.filename in skipped)
             yield label, partial(_unzip, archive, member, label, expansion) if wanted else None
 
 
@@ -72,7 +73,7 @@ def tar_members(stream: BinaryIO, name: str, expansion: Expansion) -> Iterator[M
         for member in archive:
             label, hidden = _label(name, member.name)
             content = archive.extractfile(member) if member.isfile() else None
-            if content and member.size and not hidden:
+            if content and member.size and not (hidden or companions([member.name])):
                 # Only a sparse member is larger than the bytes that it takes in the archive.
                 counted = expansion if member.issparse() else None
                 yield label, partial(unpacked, content, label, counted)

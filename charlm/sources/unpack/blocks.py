@@ -91,8 +91,12 @@ def read_blocks(
     stream: BinaryIO, name: str, encoding: str, size: int, *, lenient: bool = False
 ) -> Iterator[Block]:
     """Blocks of about `size` bytes. If `lenient`, they may hold bytes that are not UTF-8."""
+    return blocks_of(as_utf8(stream, name, encoding, size), name, lenient=lenient)
+
+
+def blocks_of(chunks: Iterator[bytes], name: str, *, lenient: bool) -> Iterator[Block]:
     line = 1
-    for data in _whole_lines(_with_lf(_as_utf8(stream, name, encoding, size)), name):
+    for data in _whole_lines(_with_lf(chunks), name):
         block = Block(data.removeprefix(codecs.BOM_UTF8) if line == 1 else data, line)
         if line == 1:
             _refuse_binary(block.data[:4096], name)
@@ -117,25 +121,22 @@ def with_sample(
     return sample.decode(errors="replace"), chain(held, blocks)
 
 
-def _as_utf8(stream: BinaryIO, name: str, encoding: str, size: int) -> Iterator[bytes]:
+def as_utf8(stream: BinaryIO, name: str, encoding: str, size: int) -> Iterator[bytes]:
     asked = webencodings.Encoding(encoding, codecs.lookup(encoding))
     codec = asked.codec_info
     if not codec.name.startswith("utf-32"):  # Its byte order mark starts like UTF-16's.
         codec = webencodings.decode(peek(stream)[:4], asked)[1].codec_info
     chunks = iter(partial(stream.read, max(size, 4)), b"")
-    return chunks if codec.name == "utf-8" else _transcode(chunks, codec, name)
+    return chunks if codec.name == "utf-8" else map(str.encode, decoded(chunks, codec.name, name))
 
 
-def _transcode(chunks: Iterator[bytes], codec: codecs.CodecInfo, name: str) -> Iterator[bytes]:
-    decoder = codec.incrementaldecoder("strict")
+def decoded(chunks: Iterator[bytes], encoding: str, name: str) -> Iterator[str]:
     try:
-        for chunk in chain(chunks, [b""]):
-            if text := decoder.decode(chunk, final=not chunk):
-                yield text.encode()
+        yield from codecs.iterdecode(chunks, encoding)
     except UnicodeError as error:
         cause = getattr(error, "reason", error)
         raise UnreadableError(
-            f"{name}: not {codec.name} ({cause}). Give the file's encoding with --encoding."
+            f"{name}: not {encoding} ({cause}). Give the file's encoding with --encoding."
         ) from None
 
 

@@ -1,3 +1,5 @@
+import json
+
 import polars as pl
 import pytest
 from xlsxwriter import Workbook
@@ -111,3 +113,52 @@ def test_the_split_does_not_depend_on_the_order(listed):
     ]
     assert held[0] == held[1]
     assert len(held[0]) == 20
+
+
+@pytest.mark.parametrize("name", ["list.txt", "list.csv"])
+@pytest.mark.parametrize("line", ["{},F,70", "{}\t70", "{};1", "{}, 70"])
+def test_a_list_with_figures_and_no_header(listed, name, line):
+    content = "\n".join(map(line.format, ["Alda", "Bo", "Cy"]))
+    with pytest.raises(InputError, match="--column 1"):
+        listed(content, name)
+    assert names_of(listed(content, name, column="1")) == ["Alda", "Bo", "Cy"]
+
+
+def test_a_comma_inside_names_is_no_table(listed):
+    assert names_of(listed("Smith, Ann\nOwl, Bo")) == ["Smith, Ann", "Owl, Bo"]
+    assert names_of(listed("name\nA,1\n# B", format="text")) == ["name", "A,1", "# B"]
+
+
+@pytest.mark.parametrize("name", ["list.txt", "list.csv"])
+@pytest.mark.parametrize("heading", ["first_name", "City Name", "Names:", "name", "FirstName"])
+def test_a_heading_is_no_name(listed, name, heading):
+    assert names_of(listed(f"{heading}\nAlda\nCity\nNo Name", name)) == ["Alda", "City", "No Name"]
+
+
+def test_nor_is_a_title_above_a_heading(listed):
+    assert names_of(listed("Our report\n\nfirst_name\nAlda\nBo", "list.csv")) == ["Alda", "Bo"]
+    assert names_of(listed("\n\nCity\nAlda\nBo")) == ["Alda", "Bo"]
+
+
+def test_a_first_name_is_no_heading(listed):
+    assert names_of(listed("No Name\nAlda")) == ["No Name", "Alda"]
+    assert names_of(listed("name\nCity\nAlda", "list.csv")) == ["City", "Alda"]
+    assert names_of(listed('["City", "# 1"]', "list.json")) == ["City", "# 1"]
+
+
+def test_comments_and_invisible_marks(listed):
+    run = listed("# A list of names\n#\nfirst_name\nAlda\nAlda\u200e\n  ## More\n#1 Fan")
+    assert run.read("names").select("name", "count").rows() == [("Alda", 2), ("#1 Fan", 1)]
+    assert run.manifest.metrics["title_rows"] == 4
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        {"description": "Some", "names": ["Alda", "Bo"], "sources": ["a book"]},
+        {"name": "Norse gods", "gods": ["Alda", "Bo"]},
+        {"name": "Mine", "people": [{"name": "Alda"}, {"name": "Bo"}]},
+    ],
+)
+def test_a_list_in_json(listed, document):
+    assert names_of(listed(json.dumps(document, indent=2), "list.json")) == ["Alda", "Bo"]

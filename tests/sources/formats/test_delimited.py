@@ -96,3 +96,38 @@ def test_a_broken_row(load, save, row, batch_bytes):
 def test_refusals(load, save, content, options, message):
     with pytest.raises(InputError, match=message):
         load(save("a.csv", content), **options)
+
+
+@pytest.mark.parametrize("above", [0, 30_000])
+@pytest.mark.parametrize("between", [0, 500])
+@pytest.mark.parametrize("layout", ["{id}\t{text}", "{text}\t{id}"])
+def test_stray_quotation_marks_swallow_no_rows(load, save, layout, between, above):
+    texts = [*["Plain words"] * above, '"Owls hunt', *["and more"] * between, 'voles dig"', "End"]
+    rows = [layout.format(id=n, text=text) for n, text in enumerate(texts)]
+    path = save("a.tsv", "\n".join([layout.format(id="id", text="text"), *rows]))
+    assert load(path, batch_bytes=100_000).columns("row", "text") == list(enumerate(texts, 2))
+
+
+def test_a_quoted_cell_of_a_tsv_still_holds_lines(load, save):
+    path = save("a.tsv", 'id\ttext\n1\t"Owls\nhunt"\n2\t"if a:\n\tb"\n')
+    assert load(path).texts == ["Owls\nhunt", "if a:\n\tb"]
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.tsv", "a.txt"])
+@pytest.mark.parametrize("header", ["", "n,text,label\n"])
+def test_columns_by_position(load, save, name, header):
+    result = load(save(name, f"{header}2,owls,a\n3,mice,b\n"), column="2", meta=["3"])
+    assert result.columns("text", "3") == [("owls", "a"), ("mice", "b")]
+
+
+def test_a_number_that_names_a_column_is_no_position(load, save):
+    assert load(save("a.csv", ",0,1\n0,a,owls\n"), column="1").texts == ["owls"]
+    assert load(save("a.csv", "id,2024\n0,owls\n"), column="2024").texts == ["owls"]
+
+
+def test_a_tables_text_is_unwrapped_on_request(load, save):
+    path = save("a.csv", 'text,n\n"Owls hunt\nand it fol-\nlows.\n\nMice\nhide.",1\n,2\n')
+    result = load(path, unwrap="yes")
+    assert result.texts == ["Owls hunt and it follows.\nMice hide.", None]
+    assert result.dropped["unwrapped_files"] == 1
+    assert load(path).texts[0].count("\n") == 5

@@ -76,12 +76,38 @@ def test_a_broken_line(load, save, line):
     )
 
 
-@pytest.mark.parametrize("options", [{}, {"column": "body", "meta": ["year"]}])
-def test_no_such_column(load, save, options):
-    with pytest.raises(InputError, match="Its columns are: 'id', 'body'"):
-        load(save("a.jsonl", '{"id":1,"body":"a"}'), **options)
+def test_no_such_column(load, save):
+    with pytest.raises(InputError, match=r"Its columns are: 'id', 'data', 'data\.text'"):
+        load(save("a.jsonl", '{"id":1,"data":{"text":"a"}}'))
 
 
-def test_an_array(load, save):
-    with pytest.raises(InputError, match="JSON array"):
-        load(save("a.json", '[\n{"text":"a"}\n]'), skip_bad=False)
+def test_nested_fields(load, save):
+    lines = [
+        '{"data": {"text": "owls"}, "meta": {"lang": "en", "n": 1.50}, "a.b": "dotted"}',
+        '{"data": {"text": "Eulen", "more": [1]}, "meta": null}',
+        '{"data": {}, "meta": "none"}',
+    ]
+    for count in (2, 3):
+        path = save("a.jsonl", "\n".join(lines[:count]))
+        result = load(path, column="data.text", meta=["meta.lang", "meta.n", "a.b"])
+        expected = [("owls", "en", "1.50", "dotted"), ("Eulen", None, None, None), (None,) * 4]
+        assert result.columns("text", "meta.lang", "meta.n", "a.b") == expected[:count]
+
+
+def test_an_object_is_carried_beside_its_field(load, save):
+    result = load(save("a.jsonl", '{"text":"a","m":{"n":1}}'), meta=["m", "m.n"])
+    assert result.columns("m", "m.n") == [('{"n": 1}', "1")]
+
+
+@pytest.mark.parametrize("field", ["license", "meta.license"])
+def test_a_field_that_early_rows_lack(load, save, field):
+    late = '{"text": "b", "license": "MIT", "meta": {"license": "MIT"}}'
+    result = load(save("a.jsonl", '{"text": "a"}\n' * 30_000 + late), meta=[field])
+    assert result.rows[field].to_list() == [None] * 30_000 + ["MIT"]
+
+
+@pytest.mark.parametrize("options", [{}, {"column": "text"}])
+@pytest.mark.parametrize("name", ["posts.txt", "posts.json", "posts"])
+def test_under_another_name(load, save, name, options):
+    result = load(save(name, '{"text": "owls"}\n\n{"text": "mice"}\n'), **options)
+    assert result.columns("row", "text") == [(1, "owls"), (3, "mice")]

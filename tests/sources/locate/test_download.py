@@ -93,10 +93,35 @@ def test_a_failure_is_never_cached(server, cache, answer, message, attempts):
     assert not [file for file in cache.rglob("*") if file.is_file() and file.stat().st_size]
 
 
-def test_a_login_page(server):
+CSV = b"id,text\n1,owls\n"
+
+
+@pytest.mark.parametrize(
+    "disposition",
+    ['attachment; filename="news.csv"', "attachment; filename*=UTF-8''n%C3%A9ws.CSV.gz"],
+)
+def test_the_name_that_a_server_gives_tells_the_format(load, server, disposition):
+    headers = {"Content-Disposition": disposition, "Content-Type": "text/plain", "ETag": '"a"'}
+    url = server.offer("/download", Answer(CSV, headers=headers)) + "?id=7"
+    for options in ({}, {}, {"sha256": checksum(CSV)}):
+        assert load(url, **options).columns("id", "text") == [("1", "owls")]
+    assert server.statuses == [200, 304]
+
+
+def test_so_does_the_name_that_it_redirects_to(load, server, cache):
+    file = server.offer("/hush/news.csv", Answer(CSV))
+    url = server.offer("/latest", Answer(status=302, headers={"Location": f"{file}?sig=hush"}))
+    assert load(url).texts == ["owls"]
+    assert not any(b"hush" in path.read_bytes() for path in cache.rglob("*") if path.is_file())
+
+
+@pytest.mark.parametrize("path", ["/a.txt", "/a.csv", "/download"])
+def test_a_login_page(load, server, path):
     page = Answer(b"<!DOCTYPE html><p>Log in", headers={"Content-Type": "text/html; charset=utf-8"})
     with pytest.raises(InputError, match="web page"):
-        resolve(server.offer("/a.txt", page))
+        load(server.offer(path, page))
+    assert load(server.offer(path, page), format="html").texts == ["Log in"]
+    assert load(server.offer("/a.html", page)).texts == ["Log in"]
 
 
 def test_an_unpinned_address_is_revalidated(load, server):

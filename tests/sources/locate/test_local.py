@@ -1,6 +1,7 @@
 import hashlib
 import os
 import pickle
+import shutil
 
 import pytest
 
@@ -94,3 +95,22 @@ def test_a_name_that_is_not_utf8(load, save, tmp_path):
     except (OSError, UnicodeError):
         pytest.skip("this file system has only Unicode names")
     assert load(tmp_path).rows["source"].to_list() == ["K\\xf6ln.txt"]
+
+
+@pytest.mark.parametrize("packed", [None, "zip"])
+def test_a_datasets_folder(load, save, tmp_path, packed):
+    save("set/data/train.csv", "text\nowls")
+    save("set/data/license-texts.jsonl", '{"text": "mice"}')
+    save("set/notes.txt", "voles")
+    others = ["README.md", "LICENSE", "data/train.csv.md5", "data/state.json", "set.py", "map.png"]
+    for name in [*others, "dataset_info.json"]:
+        save(f"set/{name}", "{ about")
+    folder = tmp_path / "set"
+    result = load(shutil.make_archive(folder, packed, folder) if packed else folder)
+    assert (result.texts, result.dropped) == (["mice", "owls", "voles"], {"skipped_files": 7})
+
+
+def test_a_readme_among_texts_is_text(load, save, tmp_path):
+    for name in ("README.md", "a.py", "b.txt", "b.txt.md5"):
+        save(f"notes/{name}", name)
+    assert load(tmp_path / "notes").texts == ["README.md", "a.py", "b.txt"]

@@ -80,3 +80,32 @@ def test_nothing_there(put):
 def test_credentials_in_the_address(client):
     with pytest.raises(InputError, match=r"^s3://bucket/a: .*AWS_ACCESS_KEY_ID"):
         resolve("s3://key:secret@bucket/a")
+
+
+def test_a_glob_lists_only_its_prefix(load, put, monkeypatch):
+    for key in ("one.txt", "only.csv", "two.txt", "deep/one.txt"):
+        bucket = put(key, key.encode())
+    listed, call = [], s3fs.S3FileSystem._iterdir
+
+    def watched(self, bucket, *arguments, prefix="", **settings):
+        listed.append(prefix)
+        return call(self, bucket, *arguments, prefix=prefix, **settings)
+
+    monkeypatch.setattr(s3fs.S3FileSystem, "_iterdir", watched)
+    assert load(f"{bucket}/on*.txt").texts == ["one.txt"]
+    assert load(f"{bucket}/deep/o?e.txt").texts == ["deep/one.txt"]
+    assert listed and all(prefix.startswith(("on", "deep/o")) for prefix in listed)
+
+
+def test_a_public_bucket_needs_no_credentials(load, client, monkeypatch, tmp_path):
+    client.create_bucket(Bucket="public", ACL="public-read")
+    client.put_object(Bucket="public", Key="a.txt", Body=b"owls", ACL="public-read")
+    client.put_object(Bucket="public", Key="b.txt", Body=b"mice", ACL="private")
+    for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_PROFILE"):
+        monkeypatch.delenv(name, raising=False)
+    for name in ("AWS_SHARED_CREDENTIALS_FILE", "AWS_CONFIG_FILE"):
+        monkeypatch.setenv(name, str(tmp_path / "none"))
+    s3fs.S3FileSystem.clear_instance_cache()
+    assert load("s3://public/a.txt").texts == load("s3://public/a*").texts == ["owls"]
+    with pytest.raises(InputError, match="Check the AWS credentials"):
+        load("s3://public/b.txt")

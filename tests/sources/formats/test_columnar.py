@@ -2,6 +2,8 @@ import datetime
 import gzip
 
 import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from charlm.errors import InputError
@@ -49,3 +51,43 @@ def test_refusals(load, save, tmp_path):
         load(path, column="words")
     with pytest.raises(InputError, match=r"b\.parquet.*cut off"):
         load(save("b.parquet", path.read_bytes()[:-9]))
+
+
+NESTED = [
+    {"data": {"text": "owls", "big": [1]}, "meta": {"lang": "en", "year": 1990}},
+    {"data": {"text": "Eulen", "big": []}, "meta": None},
+]
+
+
+def saved_as(format, table, path):
+    if format == "parquet":
+        pq.write_table(table, path)
+    elif format == "polars":
+        pl.DataFrame(table).write_ipc(path, compression="zstd")
+    else:
+        with {"stream": pa.ipc.new_stream, "file": pa.ipc.new_file}[format](
+            path, table.schema
+        ) as file:
+            file.write_table(table, max_chunksize=300)
+    return path
+
+
+@pytest.mark.parametrize("format", ["parquet", "stream", "file", "polars"])
+def test_fields_of_structs(load, tmp_path, format):
+    path = saved_as(format, pa.Table.from_pylist(NESTED * 500), tmp_path / "data")
+    result = load(path, column="data.text", meta=["meta.lang", "meta.year"], batch_bytes=2000)
+    assert (
+        result.columns("text", "meta.lang", "meta.year")
+        == [("owls", "en", 1990), ("Eulen", None, None)] * 500
+    )
+    assert result.rows["row"].to_list() == list(range(1, 1001)) and len(result.batches) > 4
+    with pytest.raises(InputError, match=r"Its columns are: 'data', 'meta', 'data\.text'"):
+        load(path)
+
+
+@pytest.mark.parametrize("format", ["stream", "file"])
+def test_an_arrow_file_that_is_cut_off(load, tmp_path, format):
+    path = saved_as(format, pa.table({"text": ["owls"] * 100}), tmp_path / "a.arrow")
+    path.write_bytes(path.read_bytes()[:-400])
+    with pytest.raises(InputError, match="Arrow file is cut off"):
+        load(path)

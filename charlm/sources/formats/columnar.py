@@ -1,35 +1,66 @@
-"""Parquet -> one document for each row."""
+"""Parquet and Arrow -> one document for each row."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import BinaryIO, cast
 
 import numpy as np
 import polars as pl
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from charlm.sources.batch import Batch
-from charlm.sources.formats.columns import choose, from_columns
+from charlm.sources.formats.columns import choose, field_at, from_columns, paths_in
 from charlm.sources.limits import MIB, UnreadableError, check_document
 from charlm.sources.options import Request
-from charlm.sources.unpack.streams import damage_reported, seekable
+from charlm.sources.unpack.streams import damage_reported, peek, seekable
 
 
 def read_parquet(packed: BinaryIO, name: str, request: Request) -> Iterator[Batch]:
     with seekable(packed) as stream, damage_reported(name, "Parquet file"):
         # Without a buffer, a whole row group would be in memory at once.
         file = pq.ParquetFile(stream, buffer_size=MIB, pre_buffer=False)
-        header = file.schema_arrow.names
-        chosen = {column: header[at] for column, at in choose(header, name, request).items()}
-        row = 1
-        for part in _parts(file, list(dict.fromkeys(chosen.values())), name, request):
-            columns = [
-                _text(part[key], name) if column == "text" else _portable(part[key]).alias(column)
-                for column, key in chosen.items()
-            ]
-            rows = pl.Series(np.arange(row, row + len(part)))
-            yield from_columns(name, rows, pl.DataFrame(columns))
-            row += len(part)
+        paths = _chosen(file.schema_arrow, name, request)
+        columns = list(dict.fromkeys(map(".".join, paths.values())))
+        yield from _batches(_parts(file, columns, name, request), paths, name)
+
+
+def read_arrow(packed: BinaryIO, name: str, request: Request) -> Iterator[Batch]:
+    """Both the file format, which is Feather's, and the stream that Hugging Face datasets save."""
+    is_file = peek(packed).startswith(b"ARROW1")
+    with seekable(packed) as stream, damage_reported(name, "Arrow file"):
+        file = pa.ipc.open_file(stream) if is_file else pa.ipc.open_stream(stream)
+        stored = map(file.get_batch, range(file.num_record_batches)) if is_file else file
+        paths = _chosen(file.schema, name, request)
+        columns = list(dict.fromkeys(path[0] for path in paths.values()))
+        frames = (_as_frame(batch.select(columns)) for batch in stored)
+        sized = ((f, len(f) * request.batch_bytes // int(f.estimated_size() + 1)) for f in frames)
+        yield from _batches((p for f, rows in sized for p in f.iter_slices(rows + 1)), paths, name)
+
+
+def _chosen(schema: pa.Schema, name: str, request: Request) -> dict[str, tuple[str, ...]]:
+    def fields(own: Iterable[pa.Field]) -> dict[str, object]:
+        return {f.name: fields(f.type) if pa.types.is_struct(f.type) else None for f in own}
+
+    nested = [path for path, _ in paths_in(fields(schema)).values() if len(path) > 1]
+    paths = [*((column,) for column in schema.names), *nested]
+    return {c: paths[at] for c, at in choose(list(map(".".join, paths)), name, request).items()}
+
+
+def _batches(
+    parts: Iterator[pl.DataFrame], paths: dict[str, tuple[str, ...]], name: str
+) -> Iterator[Batch]:
+    row = 1
+    for part in parts:
+        found = ((column, field_at(part, path)) for column, path in paths.items())
+        columns = [_text(own, name) if c == "text" else _portable(own).alias(c) for c, own in found]
+        yield from_columns(name, pl.Series(np.arange(row, row + len(part))), pl.DataFrame(columns))
+        row += len(part)
+
+
+def _as_frame(batch: pa.RecordBatch) -> pl.DataFrame:
+    batch.validate(full=True)  # Nothing else checks that its text is UTF-8.
+    return pl.DataFrame(batch)
 
 
 def _parts(
@@ -45,8 +76,7 @@ def _parts(
         check_document(_stated_bytes(stated, columns) // max(1, stated.num_rows), f"{name}, a row")
         count = 8
         for batch in file.iter_batches(count, [group], columns, use_threads=False):
-            batch.validate(full=True)  # Nothing else checks that its text is UTF-8.
-            part = pl.DataFrame(batch)
+            part = _as_frame(batch)
             size = int(part.estimated_size()) + 16 * len(part)
             count = max(1, min(16 * count, 1 << 16, len(part) * request.batch_bytes // (size or 1)))
             file.reader.set_batch_size(count)

@@ -4,17 +4,23 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
+from charlm.sources.formats.prose.line_ends import UNSPACED, LineEnds
 from charlm.sources.unpack.blocks import SPACE
 
 _WIDTHS = range(30, 141)
 _BREAKS_JUDGED = 200
+_FEW_BREAKS = 20
 _LONGEST_PARAGRAPH = 1000
-_SENTENCE_END = re.compile(r"""[.!?…。।؟]["'”’»«“)\]*_]*(?:\s|$)""")
-_STOPS = tuple(".!?…。।؟:\"'”’»«“)")
+_FULL_STOPS = ".!?…।؟۔።։。！？"
+_STOPS = tuple(f"{_FULL_STOPS}:\"'”’»«“)」』）")
+_ENDS_SENTENCE = re.compile(rf"""[{_FULL_STOPS}]["'”’»«“)\]*_」』）]*$""")
+_INNER_STOP = re.compile(rf"""[{_FULL_STOPS}]["'”’»«“)\]*_]* +(\S)|[。！？]([^\s”’」』）])""")
+_NEXT_WORD = re.compile(rf"\s*([{UNSPACED}]|\S*)")
 
 
 @dataclass(frozen=True)
 class Wrapping:
+    ends: LineEnds
     width: int | None = None
     """Set when no blank lines part the paragraphs, so that only a line's shape shows their ends."""
     longest: int = 2_000_000
@@ -33,7 +39,11 @@ class Wrapping:
         return not indented and _with_next_word(line, following) > self.width
 
 
-def detect(sample: str) -> Wrapping | None:
+def detect(sample: str, is_asked: bool) -> Wrapping | None:
+    return _judged(sample) or (Wrapping(LineEnds(sample)) if is_asked else None)
+
+
+def _judged(sample: str) -> Wrapping | None:
     """How the text is wrapped, if its lines mostly break mid-sentence near one width."""
     lines = list(map(str.rstrip, sample.split("\n")))
     breaks = [pair for pair in pairwise(lines) if pair[0] and pair[1]]
@@ -45,34 +55,44 @@ def detect(sample: str) -> Wrapping | None:
     if width not in _WIDTHS:
         return None
     forced = [pair for pair in judged if _is_forced(*pair, width)]
-    if len(forced) < 3 or len(forced) * 2 <= len(judged) or not _is_prose(judged, forced):
+    if len(forced) < 3 or len(forced) * 2 <= len(judged) or not _is_prose(lines, forced):
+        return None
+    # A few lines of chat can be alike by chance. A few of prose begin and end as a sentence does.
+    if len(judged) < _FEW_BREAKS and (
+        sample.lstrip()[0].islower() or not sample.rstrip().endswith(_STOPS)
+    ):
         return None
     paragraphs = len(lines) - lines.count("") - len(breaks)
     if paragraphs > 1 and paragraphs * 40 > len(breaks):
         # Only the start of the file was seen. Further down, there may be a list.
-        return Wrapping(longest=_LONGEST_PARAGRAPH)
-    return Wrapping(max(length for length in lengths if length <= width * 1.1))
+        return Wrapping(LineEnds(sample), longest=_LONGEST_PARAGRAPH)
+    return Wrapping(LineEnds(sample), max(length for length in lengths if length <= width * 1.1))
 
 
 def _is_forced(line: str, following: str, width: int) -> bool:
     """Whether the line stops mid-sentence because it is full. People wrap a little raggedly."""
-    if line[-1] in ".!?" or len(line) > width * 1.15:
+    if _ENDS_SENTENCE.search(line[-6:]) or len(line) > width * 1.15:
         return False
     return len(line) > width * 0.9 or _with_next_word(line, following) > width * 0.9
 
 
-def _is_prose(judged: list[tuple[str, str]], forced: list[tuple[str, str]]) -> bool:
+def _is_prose(lines: list[str], forced: list[tuple[str, str]]) -> bool:
     """Records can be of one length too, but lack sentences that run on from line to line."""
     initials = [following.lstrip()[0] for _, following in forced]
     running_on = sum([initial.isalpha() and not initial.isupper() for initial in initials])
     if running_on * 3 < len(forced):
         return False
-    sentences = _SENTENCE_END.findall("\n".join([following for _, following in judged]))
-    return len(sentences) * 20 >= len(judged)
+    # Sentences end inside its lines, before no small letter, or where a paragraph does.
+    filled = [pair for pair in pairwise([*lines, ""]) if pair[0]]
+    judged = filled[:: len(filled) // _BREAKS_JUDGED + 1]
+    openings = _INNER_STOP.findall("\n".join([line for line, _ in judged]))
+    inside = sum(not "".join(opening).islower() for opening in openings)
+    closing = sum(not after and line.endswith(_STOPS) for line, after in judged)
+    return (inside + closing) * 20 >= len(judged)
 
 
 def _with_next_word(line: str, following: str) -> int:
-    return len(line) + 1 + len(following.lstrip().partition(" ")[0])
+    return len(line) + 1 + len(_NEXT_WORD.match(following)[1])  # type: ignore[index]
 
 
 def _indent(line: str) -> int:

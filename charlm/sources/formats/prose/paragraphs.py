@@ -9,7 +9,8 @@ import polars as pl
 from charlm.arrays.ragged import cut_strings
 from charlm.sources.batch import Batch, documents
 from charlm.sources.formats.columns import from_columns
-from charlm.sources.formats.wrap_detection import Wrapping
+from charlm.sources.formats.prose.line_ends import UNUSUAL_END
+from charlm.sources.formats.prose.wrap_detection import Wrapping, detect
 from charlm.sources.limits import check_document
 from charlm.sources.unpack.blocks import SMALL_BYTES, SPACE, Block
 
@@ -25,7 +26,12 @@ def paragraphs(text: str, wrapping: Wrapping, first_row: int = 1) -> dict[int, s
                 pieces = found[row] = []
             pieces.append(piece)
         previous = line
-    return {row: " ".join(pieces) for row, pieces in found.items()}
+    return {row: wrapping.ends.closed("\n".join(pieces)) for row, pieces in found.items()}
+
+
+def unwrapped_cell(text: str | None) -> str | None:
+    wrapping = text and detect(text, is_asked=True)
+    return "\n".join(paragraphs(text, wrapping).values()) if text and wrapping else text
 
 
 def unwrap(blocks: Iterable[Block], name: str, wrapping: Wrapping) -> Iterator[Batch]:
@@ -41,7 +47,7 @@ def unwrap(blocks: Iterable[Block], name: str, wrapping: Wrapping) -> Iterator[B
             return
         lines = _marked_lines(block, last_line, wrapping)
         lines = lines if waiting is None else waiting.vstack(lines)
-        ready, waiting = _split_off(lines, wrapping.longest, is_last=not following)
+        ready, waiting = _split_off(lines, wrapping, is_last=not following)
         check_document(int(waiting["text"].str.len_bytes().sum()), f"{name}, a paragraph")
         last_line = block.data[block.data.rfind(b"\n", 0, -1) + 1 :].decode()
         yield Batch(from_columns(name, ready["row"], ready.select("text")).rows, dropped)
@@ -65,10 +71,10 @@ def _marked_lines(block: Block, last_line: str, wrapping: Wrapping) -> pl.DataFr
 
 
 def _split_off(
-    lines: pl.DataFrame, longest: int, *, is_last: bool
+    lines: pl.DataFrame, wrapping: Wrapping, *, is_last: bool
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The `row` and `text` of the finished paragraphs, and the lines that must wait."""
-    opens = lines["opens"].to_numpy(writable=True)
+    opens, longest = lines["opens"].to_numpy(writable=True), wrapping.longest
     opens[:1] = True
     firsts = np.flatnonzero(opens)
     lengths = np.diff(firsts, append=len(opens))
@@ -76,8 +82,17 @@ def _split_off(
     # Of a run that is too long already, just enough lines wait to show it.
     cut = len(opens) if is_last else int(firsts.max(initial=max(0, len(opens) - longest - 1)))
     firsts = np.flatnonzero(opens[:cut])
-    ready = [lines["row"].gather(firsts), _join_runs(lines["text"].head(cut), firsts)]
+    ready = [lines["row"].gather(firsts), _closed(lines["text"].head(cut), firsts, wrapping)]
     return pl.DataFrame(ready), lines.slice(cut)
+
+
+def _closed(lines: pl.Series, firsts: np.ndarray, wrapping: Wrapping) -> pl.Series:
+    """Spaces join most paragraphs. The few with an unusual end of a line are done one by one."""
+    joined, stops = _join_runs(lines, firsts), np.r_[firsts[1:], len(lines)]
+    unusual = np.setdiff1d(lines.str.contains(UNUSUAL_END).arg_true().to_numpy(), stops - 1)
+    places = np.unique(np.searchsorted(firsts, unusual, side="right") - 1)
+    own = ("\n".join(lines[firsts[at] : stops[at]].to_list()) for at in places)
+    return joined.scatter(places, pl.Series(list(map(wrapping.ends.closed, own)), dtype=pl.String))
 
 
 def _join_runs(lines: pl.Series, firsts: np.ndarray) -> pl.Series:

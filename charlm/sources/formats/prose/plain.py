@@ -6,24 +6,23 @@ from typing import BinaryIO
 import polars as pl
 
 from charlm.sources.batch import Batch, documents, no_documents, total_dropped
-from charlm.sources.formats.columns import required
-from charlm.sources.formats.paragraphs import unwrap
-from charlm.sources.formats.wrap_detection import Wrapping, detect
-from charlm.sources.limits import UnreadableError, check_document
+from charlm.sources.formats.columns import refuse_columns
+from charlm.sources.formats.prose.paragraphs import unwrap
+from charlm.sources.formats.prose.wrap_detection import detect
+from charlm.sources.limits import check_document
 from charlm.sources.options import Request
 from charlm.sources.unpack.blocks import SMALL_BYTES, SPACE, Block, read_blocks, with_sample
 
 
 def read_plain(stream: BinaryIO, name: str, request: Request) -> Iterator[Batch]:
     options = request.options
-    for column in required(options.meta):
-        raise UnreadableError(f"{name} is plain text, so it has no column {column!r}.")
+    refuse_columns(name, "plain text", request)
     lenient = options.skip_bad and options.document == "line"
     blocks = read_blocks(stream, name, options.encoding, request.batch_bytes, lenient=lenient)
     wrapping = None
-    if options.unwrap != "no":
+    if options.unwrap == "yes" or (options.unwrap == "auto" and options.format != "text"):
         sample, blocks = with_sample(blocks)
-        wrapping = detect(sample) or (Wrapping() if options.unwrap == "yes" else None)
+        wrapping = detect(sample, is_asked=options.unwrap == "yes")
     bad_rows: list[int] = []
     if lenient:
         blocks = _without_bad_lines(blocks, bad_rows)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Self
@@ -13,6 +13,8 @@ import pyarrow as pa
 
 from charlm.arrays import files as array_files
 from charlm.errors import InputError
+from charlm.phrases.grouping.dates import PERIODS, Dates, Signs, signs_of_order
+from charlm.phrases.options import GroupOptions
 from charlm.runtime.workers import Workers, once_per_process
 from charlm.sources import BUILTIN_CORPORA, carried_name, where_present
 from charlm.tokens.options import CorpusOptions
@@ -20,14 +22,6 @@ from charlm.tokens.stored import Tokens
 from charlm.tokens.tables import RESERVED
 
 _carried = partial(carried_name, reserved=RESERVED)
-
-PERIODS = {"year": "%Y", "month": "%Y-%m", "day": "%Y-%m-%d"}
-# ISO 8601 and its usual relatives. Day and month in front of the year would be ambiguous.
-_MOMENT = (
-    r"^(?<year>\d{4})(?:[-/.](?<month>\d\d?)(?:[-/.](?<day>\d\d?)"
-    r"(?:[T ](?<hour>\d\d?):(?<minute>\d\d)(?::\d\d(?:[.,]\d+)?)? ?"
-    r"(?:Z|UTC|GMT|(?<sign>[-+])(?<hours>\d\d)(?::?(?<minutes>\d\d))?)?)?)?)?$"
-)
 
 
 def column_and_period(by: str) -> tuple[str, str | None]:
@@ -66,13 +60,18 @@ def carrying(options: CorpusOptions, by: str | None) -> CorpusOptions:
 class Groups:
     tokens: Tokens
     by: str
+    dates: Dates
     file: Path
     """Holds the groups' names in byte order. Documents without a value are the first group."""
 
     @classmethod
-    def find(cls, tokens: Tokens, by: str, scratch: Path, workers: Workers) -> Self:
-        groups = cls(tokens, by, scratch / "groups.arrow")
-        found = workers.map("Finding groups", groups._different, list(tokens.shards))
+    def find(cls, tokens: Tokens, options: GroupOptions, scratch: Path, workers: Workers) -> Self:
+        groups = cls(tokens, options.by or "", Dates(options.date_format), scratch / "groups.arrow")
+        shards = list(tokens.shards)
+        if (period := column_and_period(groups.by)[1]) and not options.date_format:
+            signs = workers.map("Reading dates", groups._signs, shards)
+            groups = replace(groups, dates=Dates.judged(signs, period))
+        found = workers.map("Finding groups", groups._different, shards)
         array_files.save(groups.file, {"names": pl.concat(found).unique().sort().to_arrow()})
         return groups
 
@@ -90,9 +89,16 @@ class Groups:
     def _different(self, shard: int) -> pl.Series:
         return self._of(shard).unique()
 
+    def _signs(self, shard: int) -> Signs:
+        return signs_of_order(self._values(self.tokens.documents(shard)).cast(pl.String))
+
     def _of(self, shard: int) -> pl.Series:
-        documents = self.tokens.documents(shard)
-        column, period = column_and_period(self.by)
+        documents, period = self.tokens.documents(shard), column_and_period(self.by)[1]
+        values = self._values(documents)
+        return self.dates.periods(values, period, documents) if period else values.cast(pl.String)
+
+    def _values(self, documents: pl.DataFrame) -> pl.Series:
+        column = column_and_period(self.by)[0]
         if column == "folder" and column not in documents.columns:
             return documents["source"].str.extract(r"(?s)^(.*)/").fill_null(".")
         column = column if column == "source" else _carried(column)
@@ -101,24 +107,4 @@ class Groups:
             raise InputError(f"--by: no column {column!r}. There are: {known}, folder.")
         if documents[column].dtype.is_nested():
             raise InputError(f"--by: {column} holds lists. Choose a column of single values.")
-        values = documents[column].cast(pl.String)
-        return _periods(values, period, documents) if period else values
-
-
-def _periods(values: pl.Series, period: str, documents: pl.DataFrame) -> pl.Series:
-    values = values.str.strip_chars().replace("", None)
-    parts = values.str.extract_groups(_MOMENT).struct.unnest()
-    number = {name: pl.col(name).cast(pl.Int32, strict=False) for name in parts.columns}
-    date = pl.concat_str("year", pl.col("month", "day").fill_null("1"), separator="-")
-    offset = number["hours"] * 60 + number["minutes"].fill_null(0)
-    minutes = number["hour"] * 60 + number["minute"]
-    minutes -= pl.when(pl.col("sign") == "-").then(-offset).otherwise(offset).fill_null(0)
-    midnight = date.str.to_datetime("%Y-%m-%d", strict=False)
-    named = (midnight + pl.duration(minutes=minutes.fill_null(0))).dt.strftime(PERIODS[period])
-    periods = parts.select(pl.when(pl.col(period).is_not_null()).then(named)).to_series()
-    for bad in (periods.is_null() & values.is_not_null()).arg_true().head(1):
-        raise InputError(
-            f"{documents['source'][bad]}, row {documents['row'][bad]}: cannot tell the {period} of "
-            f"{values[bad][:60]!r}. --by reads dates such as 2026-03-31 and 2026-03-31T18:00:00Z."
-        )
-    return periods
+        return documents[column]

@@ -1,0 +1,1 @@
+"""`--by`: documents -> groups, by a column, a folder or a period."""

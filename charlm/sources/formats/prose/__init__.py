@@ -1,0 +1,1 @@
+"""The formats of running text: plain files, web pages and crawls."""
