@@ -143,7 +143,7 @@ LANGUAGES = {
 
 
 def lines_in(language):
-    """The different lines. Translations are partial, so beyond English those in ASCII are left out."""
+    """The different lines. Translations are partial, so their lines in ASCII are left out."""
     package, pattern = LANGUAGES[language]
     if pattern.endswith(".mo"):
         catalogues = (
@@ -176,7 +176,7 @@ def chinese():
 def array():
     """A gigabyte on one line: the English text several times over, five lines to a record."""
     lines = english().read_text("utf-8").split("\n")
-    starts = [at for _ in range(8) for at in range(0, len(lines), 5)]
+    starts = [at for _ in range(9) for at in range(0, len(lines), 5)]
     for number, at in enumerate(starts):
         yield "[,"[number > 0] + json.dumps({"id": number, "text": "\n".join(lines[at : at + 5])})
     yield "]"

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 
 import polars as pl
+import regex
 from huggingface_hub import hf_hub_download
 from icu4py.breakers import WordBreaker
 
@@ -16,13 +17,11 @@ KINDS = {
     "address": r"://|^www\.|.@",
     "tag": r"^[#@].",
     "hyphen": r"[^-]-[^-]",
-    "repeated mark": r"^(\W)\1|^[!?！？]+$|^_+$",
+    "repeated mark": r"^([\W_])\1|^[!?！？]+$",
     "initials": r"^\w\w?(\.\w)+\.$",
     "underscore": r"_",
     "colon, comma or semicolon": r".[:,;：，；].",
     "full stop, apostrophe or ampersand": r".[.'&].",
-    "invisible": r"[\u200c\u200d]",
-    "tsheg": "[་༌]",
 }
 """What each stretch that is cut otherwise holds. The first that fits it counts."""
 
@@ -38,17 +37,18 @@ def stretches(ours, theirs):
             yield left, right
 
 
+def visible(tokens):
+    """ICU also returns what lies between tokens, and hangs joiners on the token before them."""
+    return [kept for token in tokens if (kept := regex.sub(r"[\s\p{C}་༌]", "", token))]
+
+
 def differences(language):
     """ICU is given the text as `words` spells it, so that only the cuts can differ."""
     tokenizer = TokenOptions().as_tokenizer()
     lines = tokenizer.respell(pl.Series(inputs.lines_in(language)))
     tokens, found = 0, Counter()
     for line, ours in zip(lines, tokenizer.split(lines).to_list(), strict=True):
-        # ICU also returns what lies between tokens, and hangs joiners on the token before them.
-        theirs = [re.sub(r"[\s\0-\x1f\u200b་༌]", "", token) for token in WordBreaker(line, "")]
-        ours, theirs = (
-            [t for x in own if (t := re.sub("[\u200c\u200d]", "", x))] for own in (ours, theirs)
-        )
+        ours, theirs = visible(ours), visible(WordBreaker(line, ""))
         tokens += len(ours)
         found.update((" ".join(a), " ".join(b)) for a, b in stretches(ours, theirs))
     return tokens, found

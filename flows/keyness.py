@@ -13,6 +13,7 @@ from charlm.jobs.recipe import Recipe
 from charlm.options import Addresses, option
 from charlm.phrases.grouping.groups import blaming_the_period, carrying
 from charlm.phrases.keyness import KeynessOptions, write_keyness
+from charlm.sources import is_running_text
 from charlm.store.run import Run
 from charlm.tokens.options import CorpusOptions
 
@@ -50,6 +51,8 @@ def forecast(job: Job, options: Options) -> int:
 def _corpora(options: Options) -> dict[str, CorpusOptions]:
     corpus = carrying(options, options.by)
     other = corpus.replace(corpus=options.reference, sha256=None, meta=[], where=[])
+    if all(map(is_running_text, options.reference)):
+        other = other.replace(column=None)
     return {"tokens": corpus} | ({"reference": other} if options.reference else {})
 
 

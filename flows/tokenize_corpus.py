@@ -27,6 +27,8 @@ def build(job: Job, options: CorpusOptions) -> Run:
     run = job.produce(recipe, write)
     if options.unwrap == "auto" and (files := run.manifest.metrics["unwrapped_files"]):
         job.notes.append(f"Joined hard-wrapped lines in {files:,} file(s). --unwrap no keeps them.")
+    if files := run.manifest.metrics["files_without_columns"]:
+        job.notes.append(f"{files:,} file(s) are no tables, and were read without --column.")
     return run
 
 

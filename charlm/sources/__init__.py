@@ -5,7 +5,7 @@
 
 from charlm.sources.batch import Batch
 from charlm.sources.formats.columns import carried_name
-from charlm.sources.locate.addresses import BUILTIN_CORPORA, redact
+from charlm.sources.locate.addresses import BUILTIN_CORPORA, is_running_text, redact
 from charlm.sources.locate.catalogue import fetch_builtin
 from charlm.sources.locate.combining import combined
 from charlm.sources.locate.resolver import resolve

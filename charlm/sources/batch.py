@@ -8,7 +8,7 @@ import polars as pl
 
 REASONS = (
     *("skipped_files", "bad_files", "bad_rows", "title_rows", "excluded_rows", "missing_text"),
-    "unwrapped_files",
+    *("unwrapped_files", "files_without_columns"),
 )
 
 

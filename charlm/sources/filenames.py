@@ -23,6 +23,7 @@ FORMATS = {
     "xlsx": "xlsx",
     "xlsm": "xlsx",
 }
+RUNNING_TEXT = ("text", "markdown", "html")
 SERVED_AS_A_PAGE = "text/html"
 """In place of a format. Servers say this of previews and logins, and careless ones of any file."""
 _PACKING = re.compile(r"(\.(gz|gzip|bz2|xz|zst|zstd|zip|tar|tgz|tbz2?|txz))+$", re.IGNORECASE)
@@ -58,7 +59,7 @@ def companions(names: list[str]) -> set[str]:
     found = set(filter(_BOOKKEEPING.search, names))
     about = set(filter(_ABOUT_TABLES.search, names))
     formats = (format_of(name) for name in names if name not in found and name not in about)
-    has_tables = about and any(f not in (None, "text", "markdown", "html") for f in formats)
+    has_tables = about and any(f and f not in RUNNING_TEXT for f in formats)
     return found | about if has_tables else found
 
 

@@ -7,14 +7,14 @@ _INITIALS = r"\p{LC}{1,2}(?:\.\p{LC})+\.(?-u:\B)"
 _NUMBER = r"\d+(?:[.,:٫٬]\d+)+"
 # Sinhala and Malayalam spell with a joiner after a mark, and Hebrew with a geresh after a letter.
 _PART = rf"(?:{_INITIALS}|(?:{_NUMBER}|\p{{M}}\u200d|[א-ת]\"[א-ת]|{_LETTER}׳?)+)"
-_INSIDE_A_WORD = r"(?:[-'.&@·״՛՜՞\u200c\u200d]|_+|\+[0-9A-Za-z._-]+@)"
+_INSIDE_A_WORD = r"(?:[-'.&@·״՛՜՞]|[\u200c\u200d]+|_+|\+[0-9A-Za-z._-]+@)"
 _WORD = rf"[#@]?{_PART}(?:{_INSIDE_A_WORD}{_PART})*"
 
 _URL_END = rf"(?:{_LETTER}|[-_/=]|\([^\s()]*\))"
 _URL = rf"(?:[A-Za-z][A-Za-z0-9]*://|www\.)(?:[.,:;!?'~#@$&*+%]*{_URL_END})+"
 
 _UNSPACED_NUMBER = rf"[\d&&[{WITH_DICTIONARY}]]+"
-_UNSPACED_RUN = rf"(?:[\p{{L}}\p{{Nl}}&&[{WITH_DICTIONARY}]]\p{{M}}*)+"
+_UNSPACED_RUN = rf"(?:[\p{{L}}\p{{M}}\p{{Nl}}&&[{WITH_DICTIONARY}]]\p{{M}}*)+"
 
 _REPEATED_MARK = r"\.{2,}|[!?]{2,}|[！？]{2,}|-{2,}|—{2,}|…{2,}|={2,}|\*{2,}|_{2,}|~{2,}|``|''"
 _FLAG = r"\p{Regional_Indicator}{2}"
@@ -34,7 +34,7 @@ PATTERN = "|".join(
     ]
 )
 
-DICTIONARY_RUN = rf"^[\p{{L}}\p{{Nl}}&&[{WITH_DICTIONARY}]]."
+DICTIONARY_RUN = rf"^[\p{{L}}\p{{M}}\p{{Nl}}&&[{WITH_DICTIONARY}]]."
 """Finds the matches of `PATTERN` that ICU is to cut into words."""
 
 IGNORED = (
@@ -52,5 +52,5 @@ VARIANTS = (
 NFKC on everything would also make `102` of `10²`, and `owltm` of `owl™`.
 """
 
-REPLACEMENTS = {"’": "'", "\u2010": "-", "i\u0307": "i"}
+REPLACEMENTS = {"’": "'", "\u2010": "-", "\u200c\u200c": "\u200c", "i\u0307": "i"}
 """The last is what lower-casing makes of `İ`."""

@@ -1,6 +1,7 @@
 """The faults that show only once a whole source is read: a column or a value that no file has."""
 
 from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 from functools import partial
 
 from charlm.errors import InputError
@@ -46,7 +47,7 @@ def _lacking(column: str, source: Source, options: TextOptions, reader: Reader) 
     """Asked for it as the text's column, a reader lists those that the file does have."""
     asking = options.replace(column=column, meta=[], where=[], skip_bad=False)
     try:
-        next(reader(source.files[0], asking))
+        next(reader(replace(source.files[0], is_alone=True), asking))
     except InputError as error:
         return InputError(
             f"No file has the column {column!r}. {error}" if source.files[1:] else str(error)

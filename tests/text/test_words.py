@@ -33,6 +33,7 @@ def test_one_token_without_the_marks_around_it(segments, token):
         ("wait--no a,b _very_ and/or a:b", "wait -- no a , b _ very _ and / or a : b"),
         ("Don’t say 'no', Ann!", "don't say ' no ' , ann !"),
         ("Wald\u00adkauz Ինչո՞ւ", "waldkauz ինչո՞ւ"),
+        ("می\u200c\u200cدهد\u200c", "می\u200cدهد"),
         ("İki iki", "iki iki"),
         ("ﬁeld ｏｗｌ 𝐎𝐰𝐥 cafe\u0301 ｶﾞｲﾄﾞ", "field owl owl café ガイド"),
         ("owl™ ½", "owl ™ ½"),

@@ -49,3 +49,13 @@ def test_where_chooses_from_the_corpus_and_not_from_the_reference(build, tmp_pat
     plain = write_lines(tmp_path / "b.txt", ["voles mice"])
     rows = build("keyness", corpus=table, where=["party=a"], reference=plain).read("keyness")
     assert dict(rows.select("w1", "count").rows()) == {"owls": 2, "mice": 0, "voles": 0}
+
+
+def test_a_column_is_meant_for_the_tables_among_several_files(command, build, tmp_path):
+    table = write_lines(tmp_path / "a.csv", ["body,n", "owls,1"])
+    plain = write_lines(tmp_path / "b.txt", ["voles"])
+    done = command("tokenize_corpus", "--corpus", table, "--corpus", plain, "--column", "body")
+    assert "1 file(s) are no tables" in done.stdout + done.stderr
+    for reference in (plain, "python-docs"):
+        rows = build("keyness", corpus=table, column="body", reference=reference).read("keyness")
+        assert rows.filter(w1="owls")["count"].item() == 1

@@ -17,6 +17,7 @@ from charlm.sources import (
     SourceFile,
     TextOptions,
     carried_name,
+    combined,
     read,
     resolve,
 )
@@ -83,7 +84,7 @@ def read_list(source: Source, options: ReadOptions) -> Batch:
 
 def excluded_names(sources: list[Source], options: ReadOptions) -> pl.Series:
     try:
-        lists = [read_list(source, options).rows["name"] for source in sources]
+        lists = [read_list(combined(sources), options).rows["name"]] if sources else []
     except InputError as error:
         note = "Options for reading apply to --exclude only beside --model."
         raise InputError(f"--exclude: {error} {note}") from None

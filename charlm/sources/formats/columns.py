@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from charlm.sources import limits
-from charlm.sources.batch import Batch, counts, documents
+from charlm.sources.batch import Batch, counts, documents, no_documents
 from charlm.sources.limits import UnreadableError, check_document
 from charlm.sources.options import Request
 
@@ -104,11 +104,17 @@ def field_at(rows: pl.DataFrame, path: tuple[str, ...]) -> pl.Series:
     return reduce(lambda column, key: column.struct.field(key), path[1:], rows[path[0]])
 
 
-def refuse_columns(name: str, kind: str, request: Request, own: Collection[str] = ()) -> None:
-    """For a format that is no table, and has at most some columns of its `own`."""
+def without_columns(
+    name: str, kind: str, request: Request, own: Collection[str] = ()
+) -> list[Batch]:
+    """For a format that is no table. Among other files, `--column` may be meant for those."""
     named = [request.options.column] if request.options.column else []
-    for column in (*named, *(c for c in request.needed if header_key(c) not in own)):
+    for column in (
+        *named * request.is_alone,
+        *(c for c in request.needed if header_key(c) not in own),
+    ):
         raise UnreadableError(f"{name} is {kind}, so it has no column {column!r}.")
+    return [no_documents(files_without_columns=1) for _ in named]
 
 
 def _position(column: str, header: Row, name: str) -> int:

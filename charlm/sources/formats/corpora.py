@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from charlm.sources.batch import Batch, counts, documents
-from charlm.sources.formats.columns import refuse_columns
+from charlm.sources.formats.columns import without_columns
 from charlm.sources.formats.prose.line_ends import LineEnds
 from charlm.sources.formats.prose.paragraphs import paragraphs
 from charlm.sources.formats.prose.wrap_detection import Wrapping
@@ -27,7 +27,7 @@ def read_python_docs(stream: BinaryIO, name: str, request: Request) -> Iterator[
     """One document for each help topic."""
     from pydoc_data.topics import topics
 
-    refuse_columns(name, "built in", request)
+    yield from without_columns(name, "built in", request)
     unwrap = request.options.unwrap != "no"
     pages = topics.values()
     wrapping = Wrapping(LineEnds("".join(pages)))
@@ -40,7 +40,9 @@ def read_python_docs(stream: BinaryIO, name: str, request: Request) -> Iterator[
 
 def read_brown(stream: BinaryIO, name: str, request: Request) -> Iterator[Batch]:
     """One document for each of the 500 texts, with its genre."""
-    refuse_columns(name, "built in, with only a genre", request, BUILTIN_CORPORA["brown"])
+    yield from without_columns(
+        name, "built in, with only a genre", request, BUILTIN_CORPORA["brown"]
+    )
     with zipfile.ZipFile(stream) as archive, ThreadPoolExecutor(2) as pool:
         listed = sorted(map(str.split, archive.read("brown/cats.txt").decode().splitlines()))
         members = [f"brown/{member}" for member, _ in listed]

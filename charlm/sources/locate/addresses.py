@@ -4,6 +4,8 @@ import hashlib
 import re
 from urllib.parse import quote, unquote
 
+from charlm.sources.filenames import RUNNING_TEXT, format_of
+
 BUILTIN_CORPORA = {"python-docs": [], "brown": ["genre"]}
 """With the columns that each always carries."""
 
@@ -87,6 +89,11 @@ def split_query(url: str) -> tuple[str, list[str]]:
         return f"{start}://{rest}", []  # In a key, ? is a wildcard and # a character.
     path, _, query = rest.partition("#")[0].partition("?")
     return f"{start}://{path}", [part for part in query.split("&") if part]
+
+
+def is_running_text(address: str) -> bool:
+    """Whether its name alone shows that it is no table."""
+    return address in BUILTIN_CORPORA or format_of(address) in RUNNING_TEXT
 
 
 def has_wildcard(text: str) -> bool:

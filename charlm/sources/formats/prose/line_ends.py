@@ -8,7 +8,7 @@ import polars as pl
 
 UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uff65"
 """Chinese and Japanese, which are wrapped between any two characters."""
-UNUSUAL_END = f"[-\u2010\u00ad{UNSPACED}]$"
+UNUSUAL_END = f"(\\w[-\u2010\u00ad]|[{UNSPACED}])$"
 
 _BROKEN_WORD = re.compile(r"(?<!\w)(\w+)([-\u2010\u00ad])\n(\w+)")
 _BETWEEN_UNSPACED = re.compile(f"\n(?<=[{UNSPACED}]\n)(?=[{UNSPACED}])")

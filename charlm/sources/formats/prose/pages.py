@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborHTMLParser
 from warcio.archiveiterator import WARCIterator
 
 from charlm.sources.batch import Batch, documents
-from charlm.sources.formats.columns import choose, from_columns, refuse_columns
+from charlm.sources.formats.columns import choose, from_columns, without_columns
 from charlm.sources.limits import UnreadableError, check_document
 from charlm.sources.options import Request
 from charlm.sources.unpack.blocks import Block, read_blocks
@@ -28,7 +28,7 @@ _WET_COLUMNS = ("text", "url", "date")
 
 def read_html(stream: BinaryIO, name: str, request: Request) -> Iterator[Batch]:
     """The text that a browser shows, with a line for each block."""
-    refuse_columns(name, "a web page", request)
+    yield from without_columns(name, "a web page", request)
     data = bytearray()
     for block in read_blocks(
         stream, name, request.options.encoding, request.batch_bytes, lenient=True

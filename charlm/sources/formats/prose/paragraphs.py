@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
+from typing import cast
 
 import numpy as np
 import polars as pl
 
 from charlm.arrays.ragged import cut_strings
 from charlm.sources.batch import Batch, documents
-from charlm.sources.formats.columns import from_columns
-from charlm.sources.formats.prose.line_ends import UNUSUAL_END
+from charlm.sources.formats.prose.line_ends import UNUSUAL_END, LineEnds
 from charlm.sources.formats.prose.wrap_detection import Wrapping, detect
 from charlm.sources.limits import check_document
 from charlm.sources.unpack.blocks import SMALL_BYTES, SPACE, Block
@@ -48,9 +48,10 @@ def unwrap(blocks: Iterable[Block], name: str, wrapping: Wrapping) -> Iterator[B
         lines = _marked_lines(block, last_line, wrapping)
         lines = lines if waiting is None else waiting.vstack(lines)
         ready, waiting = _split_off(lines, wrapping, is_last=not following)
-        check_document(int(waiting["text"].str.len_bytes().sum()), f"{name}, a paragraph")
+        sizes = ready["text"].str.len_bytes().max(), waiting["text"].str.len_bytes().sum()
+        check_document(max(cast(int, size or 0) for size in sizes), f"{name}, a paragraph")
         last_line = block.data[block.data.rfind(b"\n", 0, -1) + 1 :].decode()
-        yield Batch(from_columns(name, ready["row"], ready.select("text")).rows, dropped)
+        yield Batch(documents(name, *ready), dropped)
         dropped = {}
 
 
@@ -82,28 +83,31 @@ def _split_off(
     # Of a run that is too long already, just enough lines wait to show it.
     cut = len(opens) if is_last else int(firsts.max(initial=max(0, len(opens) - longest - 1)))
     firsts = np.flatnonzero(opens[:cut])
-    ready = [lines["row"].gather(firsts), _closed(lines["text"].head(cut), firsts, wrapping)]
+    ready = [
+        lines["row"].gather(firsts),
+        _join_runs(lines["text"].head(cut), firsts, wrapping.ends),
+    ]
     return pl.DataFrame(ready), lines.slice(cut)
 
 
-def _closed(lines: pl.Series, firsts: np.ndarray, wrapping: Wrapping) -> pl.Series:
-    """Spaces join most paragraphs. The few with an unusual end of a line are done one by one."""
-    joined, stops = _join_runs(lines, firsts), np.r_[firsts[1:], len(lines)]
-    unusual = np.setdiff1d(lines.str.contains(UNUSUAL_END).arg_true().to_numpy(), stops - 1)
-    places = np.unique(np.searchsorted(firsts, unusual, side="right") - 1)
-    own = ("\n".join(lines[firsts[at] : stops[at]].to_list()) for at in places)
-    return joined.scatter(places, pl.Series(list(map(wrapping.ends.closed, own)), dtype=pl.String))
-
-
-def _join_runs(lines: pl.Series, firsts: np.ndarray) -> pl.Series:
+def _join_runs(lines: pl.Series, firsts: np.ndarray, line_ends: LineEnds) -> pl.Series:
     """Join the lines from each of `firsts` to the next.
 
     All are joined into one buffer, which is then cut into paragraph, space, paragraph, space…
+    The few paragraphs in which a line's end may be no space are then done again, one by one.
     """
     if len(firsts) == len(lines):
         return lines
     joined = lines.str.join(" ").cast(pl.Binary)[0]
-    ends = np.cumsum(lines.str.len_bytes().to_numpy() + 1, dtype=np.int64)
-    starts = ends[firsts[1:] - 1]
-    cuts = np.concatenate([[0], np.column_stack([starts - 1, starts]).ravel(), [len(joined)]])
-    return pl.Series("text", cut_strings(joined, cuts)).gather_every(2)
+    ends = np.cumsum(lines.str.len_bytes().to_numpy() + 1, dtype=np.int64) - 1
+    stops = np.r_[firsts[1:], len(lines)]
+    cuts = np.r_[0, np.column_stack([ends[stops - 1], ends[stops - 1] + 1]).ravel()[:-1]]
+    whole = pl.Series("text", cut_strings(joined, cuts)).gather_every(2)
+
+    last_bytes = np.frombuffer(joined, np.uint8)[ends - 1]
+    last_bytes[stops - 1] = 0
+    odd = np.flatnonzero((last_bytes == ord("-")) | (last_bytes >= 0x80))
+    odd = odd[lines.gather(odd).str.contains(UNUSUAL_END).to_numpy()]
+    places = np.unique(np.searchsorted(firsts, odd, side="right") - 1)
+    again = [line_ends.closed("\n".join(lines[firsts[p] : stops[p]].to_list())) for p in places]
+    return whole.scatter(places, again) if again else whole

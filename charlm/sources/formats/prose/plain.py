@@ -6,7 +6,7 @@ from typing import BinaryIO
 import polars as pl
 
 from charlm.sources.batch import Batch, documents, no_documents, total_dropped
-from charlm.sources.formats.columns import refuse_columns
+from charlm.sources.formats.columns import without_columns
 from charlm.sources.formats.prose.paragraphs import unwrap
 from charlm.sources.formats.prose.wrap_detection import detect
 from charlm.sources.limits import check_document
@@ -16,7 +16,7 @@ from charlm.sources.unpack.blocks import SMALL_BYTES, SPACE, Block, read_blocks,
 
 def read_plain(stream: BinaryIO, name: str, request: Request) -> Iterator[Batch]:
     options = request.options
-    refuse_columns(name, "plain text", request)
+    yield from without_columns(name, "plain text", request)
     lenient = options.skip_bad and options.document == "line"
     blocks = read_blocks(stream, name, options.encoding, request.batch_bytes, lenient=lenient)
     wrapping = None
