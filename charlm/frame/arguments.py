@@ -16,6 +16,7 @@ _PLACEHOLDERS = {
     **dict.fromkeys(["prompt", "starts_with", "ends_with"], "TEXT"),
     **{"expect": "CONDITION", "memory": "SIZE", "scheduler": "ADDRESS", "dataset": "NAME"},
     **{"tokenizer": "NAME|FILE", "token_pattern": "REGEX", "where": "COLUMN=VALUE"},
+    "date_format": "PATTERN",
 }
 
 

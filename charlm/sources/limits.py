@@ -9,6 +9,9 @@ MIB = 1 << 20
 DOCUMENT_BYTES = 128 * MIB
 """The longest line or document."""
 
+PAGE_BYTES = 16 * MIB
+"""A web page is parsed whole, into a tree of up to sixty times its size."""
+
 EXPANDED_BYTES = 1024 * MIB
 EXPANSION_RATIO = 250
 """A file may expand to EXPANDED_BYTES, or to this many times its size if that is more."""

@@ -19,7 +19,7 @@ from charlm.text.encoded import Encoded
 from charlm.text.tokenizers import Tokenizer
 
 LARGEST_FILE_BYTES = 256 << 20
-MEMORY_PER_FILE_BYTE = 25
+MEMORY_PER_FILE_BYTE = 40
 TEXTS_AT_ONCE = 4096
 """The libraries return an object for each text, far larger than its ids."""
 

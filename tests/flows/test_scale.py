@@ -117,6 +117,20 @@ def test_dask_on_s3_survives_a_killed_worker(bucket, tmp_path, expected):
     assert not bucket.find("bucket/dask/.charlm")
 
 
+def test_workers_find_a_tokenizer_file_in_the_run(bucket, command, tmp_path):
+    ids = {"owls": 0, "hunt": 1, "?": 2}
+    pieces = {"model": {"type": "WordLevel", "vocab": ids, "unk_token": "?"}}
+    pieces |= {"version": "1.0", "pre_tokenizer": {"type": "Whitespace"}}
+    bucket.pipe({"bucket/pieces.json": json.dumps(pieces).encode(), "bucket/a.txt": b"owls hunt x"})
+    with dask_scheduler(tmp_path) as scheduler, dask_worker(scheduler, tmp_path / "worker"):
+        given = "--corpus", "s3://bucket/a.txt", "--out", "s3://bucket/p", "--scheduler", scheduler
+        command("ngram_model", *given, "--tokenizer", "s3://bucket/pieces.json")
+        bucket.rm("bucket/pieces.json")
+        command("score_text", *given, "--model", "a")
+    scores = find_run("scores", "a-a", "s3://bucket/p").read("scores")
+    assert scores.select("tokens", "oov").rows() == [(4, 0)]
+
+
 def test_a_missing_scheduler_is_named(command):
     assert (
         "--scheduler"

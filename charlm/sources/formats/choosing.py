@@ -9,7 +9,7 @@ from typing import BinaryIO
 from charlm.sources.batch import Batch
 from charlm.sources.filenames import SERVED_AS_A_PAGE, format_of
 from charlm.sources.formats.columns import find_header
-from charlm.sources.formats.kinds import NEVER_TEXT, WEB_PAGE, as_text, kind_of, not_text
+from charlm.sources.formats.kinds import NEVER_TEXT, WEB_PAGE, XML, as_text, kind_of, not_text
 from charlm.sources.limits import UnreadableError
 from charlm.sources.options import Request
 from charlm.sources.unpack.streams import peek
@@ -33,6 +33,7 @@ _READERS = {
 }
 _MARKS = {b"PAR1\x15": "parquet", b"ARROW1\0": "arrow", b"\xff" * 4: "arrow", b"WARC/1.": "wet"}
 _JSON = re.compile(r'(\[\s*)?\{\s*"[^"\n]*"\s*:|\[\s*"[^"\n]*"\s*,')
+_LINE_OF_JSON = re.compile(r'^\s*([][{}"]|[\d.-]+,?$)')
 _SEVERAL_CELLS = re.compile(r"\S(\t\S|[,;|](\S| *\d))")
 
 
@@ -49,6 +50,7 @@ def choose_format(stream: BinaryIO, name: str, declared: str | None, request: Re
     if marked := next((_MARKS[mark] for mark in _MARKS if start.startswith(mark)), None):
         return marked
     format, text, kind = format_of(name) or declared, as_text(start), kind_of(start)
+    kind = kind or (XML if name.lower().endswith((".xml", ".xml.gz", ".xml.bz2")) else None)
     could_be_text = format in (None, "text", SERVED_AS_A_PAGE)
     if kind == WEB_PAGE and (format == "html" or (could_be_text and not declared)):
         return "html"
@@ -61,19 +63,24 @@ def choose_format(stream: BinaryIO, name: str, declared: str | None, request: Re
         raise not_text(name, kind)
     if format and format != "markdown" and not could_be_text:
         return format
-    if _JSON.match(text):
+    if _JSON.match(text) and _mostly(_LINE_OF_JSON, text):
         return "json"
-    return "tsv" if _is_table(text.splitlines(), request) else "text"
+    return "tsv" if _is_table(text, request) else "text"
 
 
-def _is_table(lines: list[str], request: Request) -> bool:
+def _mostly(pattern: re.Pattern[str], text: str) -> bool:
+    lines = text.splitlines()
+    return 2 * sum(map(bool, map(pattern.search, lines))) > sum(map(bool, lines))
+
+
+def _is_table(text: str, request: Request) -> bool:
     """Whether a file named like text is a table, as spreadsheets save them with tabs."""
     if request.position is not None:
         return True
-    if request.lists_names and 2 * sum(map(bool, map(_SEVERAL_CELLS.search, lines))) > len(lines):
+    if request.lists_names and _mostly(_SEVERAL_CELLS, text):
         return True
     if request.options.column or request.asked_for:
-        rows = [re.split(r"[\t,;|]", line.replace('"', "")) for line in lines]
+        rows = [re.split(r"[\t,;|]", line.replace('"', "")) for line in text.splitlines()]
     else:
-        rows = [line.split("\t") for line in lines[:1] if "\t" in line.strip()]
+        rows = [line.split("\t") for line in text[:1024].splitlines()[:1] if "\t" in line.strip()]
     return find_header(rows, request.column) is not None

@@ -97,13 +97,18 @@ def records(cursor: Cursor, request: Request) -> Iterator[str]:
     while start := cursor.peek():
         whole, text = cursor.value(_SEEN_WHOLE, keep=True) if start != "[" else (None, "")
         values = {key: value for key, (_, value) in paths_in(whole).items()}
-        lists = {key: items[0] for key, items in values.items() if items and type(items) is list}
-        wanted = [key for key, item in lists.items() if holds_column(key, item)]
-        wanted = list(lists) if len(lists) == 1 and not request.options.column else wanted
-        is_record = any(header_key(k) == column and type(v) is str for k, v in values.items())
+        lists = {key: items for key, items in values.items() if items and type(items) is list}
+        plain = {header_key(k): str(v) for k, v in values.items() if type(v) not in (list, dict)}
+        wanted = [key for key, items in lists.items() if holds_column(key, items[0])]
+        # An only list is what the file is about, unless it is as slight as an article's tags.
+        if len(lists) == 1 and not request.options.column:
+            is_main = request.lists_names or len(str(*lists.values())) > sum(
+                map(len, plain.values())
+            )
+            wanted = list(lists) if is_main else wanted
         # One name is no list, so in a file's only object it is the list's title.
         is_title = request.lists_names and cursor.is_only(text)
-        if text and (not wanted or (is_record and not is_title)):
+        if text and (not wanted or (column in plain and not is_title)):
             yield cursor.value()[1]
             continue
         walk = _Walk(cursor, request.column, ["", *wanted], holds_column)

@@ -5,6 +5,7 @@ import re
 from charlm.sources.limits import UnreadableError
 
 WEB_PAGE = "a web page"
+XML = "XML or HTML"
 POINTER = "a Git LFS pointer, which `git lfs pull` replaces by its file"
 _BINARY = {
     b"PAR1\x15": "a Parquet file",
@@ -23,7 +24,7 @@ _BINARY = {
 _MARKUP = {
     POINTER: r"version https://git-lfs",
     WEB_PAGE: r"(?i:(<\?xml[^>]*>\s*|<!--[^>]*-->\s*)*<(!doctype html|html)\b)",
-    "XML or HTML": r"<\?xml|(<\w+>\s*){0,3}<(?!s>)([A-Za-z][\w:-]*)(\s+[\w:-]+=|>(?s:.*)</\2>)",
+    XML: r"<\?xml|<![D-]|(<\w+>\s*){0,3}<(?!s>)([a-zA-Z][\w:-]*)(\s+[\w:-]+=|>[\s\S]*</\2>)",
     "a file of subtitles": r"WEBVTT|\[Script Info\]|\d+\s+[\d:,.]{9,12} --> ",
     "a CoNLL treebank": r"(#.*\n)*1(-\d+)?(\t[^\t\n]*){9}\s+[12]\t",
 }

@@ -9,6 +9,7 @@ OTHER_KINDS = [
     ("a.conllu", f"# text = Owls hunt\n1\tOwls{TREE}\n2\thunt{TREE}\n", "CoNLL"),
     ("a.conllu", f"1\tOwls{TREE}\n\n1\thunt{TREE}\n", "CoNLL"),
     ("a.xml", '<?xml version="1.0"?>\n<doc>Owls</doc>\n', "XML"),
+    ("long.xml", f"<a>\n<b>{'owls ' * 1000}</b></a>\n", "XML"),
     ("wiki_00", '<doc id="1">\nOwls\n</doc>\n', "XML"),
     ("a.txt", "<p>Owls &amp; mice</p>\n", "XML or HTML"),
     ("a.parquet", "version https://git-lfs.github.com/spec/v1\noid sha256:ab\nsize 7\n", "git lfs"),
@@ -29,6 +30,7 @@ def test_markup_is_counted_only_on_request(load, save, name, content, kind, enco
     [
         ("a.txt", "<s> owls hunt </s>\n<s> <unk> </s>"),
         ("a.txt", "<bos> <unk> hunt"),
+        ("a.txt", '["Owls", by Ann]\nThey hunt.'),
         ("irc.log", "<ann> hello\n<bo> hi"),
         ("a.txt", "[1] A note\n{sic}"),
         ("a.txt", "1\nOwls --> mice"),

@@ -54,8 +54,8 @@ def test_plain_lists(load, save, document, column):
 
 @pytest.mark.parametrize("name", ["a.json", "a.jsonl"])
 def test_objects_one_after_another_are_records(load, save, name):
-    posts = [{"tags": [{"text": "tag"}], "text": text} for text in "ab"]
-    assert load(save(name, "\n".join(json.dumps(p, indent=2) for p in posts))).texts == ["a", "b"]
+    posts = [{"tags": [{"text": "tag"}], "text": text} for text in ("a", None)]
+    assert load(save(name, "\n".join(json.dumps(p, indent=2) for p in posts))).texts == ["a", None]
 
 
 def test_one_long_record(load, save, either_size):
@@ -92,10 +92,11 @@ def test_numbers_keep_their_spelling_across_any_cut(load, save, monkeypatch):
         ('{"data": [{"text": "a"}]', "not valid JSON"),
         ('[{"text": "a"}, {"text": ["b"]}]', "record 2: 'text' holds a list"),
         ('{\n"male": ["a"], "female": ["b"]}', "Its columns are: 'male', 'female'"),
+        ('{\n"body": "A long article.", "tags": ["a"]}', "Its columns are: 'body', 'tags'"),
         ("[" * 200_000, "nested too deeply"),
         (b'["K\xf6ln"]', "--encoding"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_faults_are_named(load, save, content, message):
     with pytest.raises(InputError, match=message):

@@ -11,7 +11,7 @@ from warcio.archiveiterator import WARCIterator
 
 from charlm.sources.batch import Batch, documents
 from charlm.sources.formats.columns import choose, from_columns, without_columns
-from charlm.sources.limits import UnreadableError, check_document
+from charlm.sources.limits import PAGE_BYTES, UnreadableError, check_document
 from charlm.sources.options import Request
 from charlm.sources.unpack.blocks import Block, read_blocks
 from charlm.sources.unpack.streams import damage_reported
@@ -34,7 +34,8 @@ def read_html(stream: BinaryIO, name: str, request: Request) -> Iterator[Batch]:
         stream, name, request.options.encoding, request.batch_bytes, lenient=True
     ):
         data += block.data
-        check_document(len(data), name)
+        if len(data) > PAGE_BYTES:
+            raise UnreadableError(f"{name} is past the limit of {PAGE_BYTES >> 20} MiB for a page.")
     page = Block(bytes(data), 1)
     tree = LexborHTMLParser(page.data, encoding=not page.is_valid())
     for node in reversed(tree.css(_UNSEEN)):

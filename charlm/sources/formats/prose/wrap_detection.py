@@ -4,18 +4,19 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from charlm.sources.formats.prose.line_ends import UNSPACED, LineEnds
+from charlm.sources.formats.prose.line_ends import LineEnds
 from charlm.sources.unpack.blocks import SPACE
 
 _WIDTHS = range(30, 141)
-_BREAKS_JUDGED = 200
+_BREAKS_JUDGED = 100
 _FEW_BREAKS = 20
 _LONGEST_PARAGRAPH = 1000
 _FULL_STOPS = ".!?…।؟۔።։。！？"
 _STOPS = tuple(f"{_FULL_STOPS}:\"'”’»«“)」』）")
-_ENDS_SENTENCE = re.compile(rf"""[{_FULL_STOPS}]["'”’»«“)\]*_」』）]*$""")
-_INNER_STOP = re.compile(rf"""[{_FULL_STOPS}]["'”’»«“)\]*_]* +(\S)|[。！？]([^\s”’」』）])""")
-_NEXT_WORD = re.compile(rf"\s*([{UNSPACED}]|\S*)")
+_CLOSERS = "\"'”’»«“)]*_」』）"
+_INNER_STOP = re.compile(
+    rf"[{_FULL_STOPS}](?:[{re.escape(_CLOSERS)}]* +|(?<=[。！？]))([^\s”’」』）])"
+)
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ def _judged(sample: str) -> Wrapping | None:
 
 def _is_forced(line: str, following: str, width: int) -> bool:
     """Whether the line stops mid-sentence because it is full. People wrap a little raggedly."""
-    if _ENDS_SENTENCE.search(line[-6:]) or len(line) > width * 1.15:
+    if line.rstrip(_CLOSERS)[-1:] in _FULL_STOPS or len(line) > width * 1.15:
         return False
     return len(line) > width * 0.9 or _with_next_word(line, following) > width * 0.9
 
@@ -83,16 +84,18 @@ def _is_prose(lines: list[str], forced: list[tuple[str, str]]) -> bool:
     if running_on * 3 < len(forced):
         return False
     # Sentences end inside its lines, before no small letter, or where a paragraph does.
-    filled = [pair for pair in pairwise([*lines, ""]) if pair[0]]
-    judged = filled[:: len(filled) // _BREAKS_JUDGED + 1]
-    openings = _INNER_STOP.findall("\n".join([line for line, _ in judged]))
-    inside = sum(not "".join(opening).islower() for opening in openings)
-    closing = sum(not after and line.endswith(_STOPS) for line, after in judged)
-    return (inside + closing) * 20 >= len(judged)
+    step = len(lines) // _BREAKS_JUDGED + 1
+    judged = lines[::step]
+    inside = sum([not opening.islower() for opening in _INNER_STOP.findall("\n".join(judged))])
+    pairs = zip(judged, [*lines, ""][1::step], strict=True)
+    closing = sum([line.endswith(_STOPS) for line, after in pairs if not after])
+    return (inside + closing) * 20 >= len(judged) - judged.count("")
 
 
 def _with_next_word(line: str, following: str) -> int:
-    return len(line) + 1 + len(_NEXT_WORD.match(following)[1])  # type: ignore[index]
+    word = following.lstrip().partition(" ")[0]
+    # Chinese and Japanese may be wrapped after any character.
+    return len(line) + 1 + (1 if "\u3000" <= word < "\ua000" else len(word))
 
 
 def _indent(line: str) -> int:

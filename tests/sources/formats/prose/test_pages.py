@@ -3,7 +3,6 @@ import gzip
 import pytest
 
 from charlm.errors import InputError
-from charlm.sources import limits
 
 PAGE = """<!DOCTYPE html><html><head><title>Tab</title><style>p {}</style></head>
 <body><h1>Owls &amp; <b>m</b>ice</h1><!-- note --><script>var a = "<p>";</script>
@@ -40,8 +39,8 @@ def test_an_undeclared_encoding(load, save):
 
 
 def test_the_limit(load, save, monkeypatch):
-    monkeypatch.setattr(limits, "DOCUMENT_BYTES", 200)
-    with pytest.raises(InputError, match="longer than the limit"):
+    monkeypatch.setattr("charlm.sources.formats.prose.pages.PAGE_BYTES", 200)
+    with pytest.raises(InputError, match="past the limit"):
         load(save("a.html", PAGE))
 
 
