@@ -6,9 +6,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 
+def dictionary_of(strings: pa.Array) -> pa.DictionaryArray:
+    """Each string as a place among the different ones, in order of first appearance."""
+    # Arrow hashes strings a third faster when their offsets have 32 bits.
+    found = pc.dictionary_encode(strings.cast(pa.string()) if strings.nbytes < 2**31 else strings)
+    words = found.dictionary.cast(pa.large_string())
+    return pa.DictionaryArray.from_arrays(found.indices, words, safe=False)
+
+
 def merge_words(lists: list[pa.Array]) -> tuple[pa.Array, list[np.ndarray]]:
     """The different words in order of first appearance, and where each list's words went."""
-    merged = pc.dictionary_encode(pa.concat_arrays(lists))
+    merged = dictionary_of(pa.concat_arrays(lists))
     ends = np.cumsum([len(words) for words in lists])
     return merged.dictionary, np.split(merged.indices.to_numpy(), ends[:-1])
 

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from charlm.arrays.ragged import as_lists
+from charlm.arrays.words import dictionary_of
 
 
 class Encoded(NamedTuple):
@@ -17,7 +18,7 @@ class Encoded(NamedTuple):
 
     @classmethod
     def of(cls, lists: pl.Series) -> "Encoded":
-        found = pc.dictionary_encode(lists.explode().drop_nulls().to_arrow())
+        found = dictionary_of(lists.explode().drop_nulls().to_arrow())
         return cls(found.dictionary, as_lists(found.indices, lists.list.len().to_numpy()))
 
     def as_lists(self) -> pl.Series:

@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from charlm.arrays.ragged import as_lists, bytes_of, cut_strings, offsets_of
+from charlm.arrays.words import dictionary_of
 from charlm.errors import InputError
 from charlm.text.tokenizers import MARKERS, Tokenizer
 
@@ -106,4 +107,4 @@ def _chunks(texts: pl.Series, tokenizer: Tokenizer) -> tuple[pa.DictionaryArray,
         begins[1:] |= data == _LINE_BREAK
     begins[offsets] = True
     bounds = np.flatnonzero(begins)
-    return pc.dictionary_encode(cut_strings(data, bounds)), np.searchsorted(bounds, offsets)
+    return dictionary_of(cut_strings(data, bounds)), np.searchsorted(bounds, offsets)
