@@ -29,12 +29,11 @@ SERVED_AS_A_PAGE = "text/html"
 _PACKING = re.compile(r"(\.(gz|gzip|bz2|xz|zst|zstd|zip|tar|tgz|tbz2?|txz))+$", re.IGNORECASE)
 _CLUTTER = ("thumbs.db", "desktop.ini")
 _BOOKKEEPING = re.compile(
-    r"\.(md5|sha\d*|crc)$|(^|/)((md5|sha\d*)sums?(\.txt)?|dataset_(infos?|dict)\.json)$", re.I
+    r"(?i)\.(md5|sha\d*|crc)$|(^|/)((md5|sha\d*)sums?(\.txt)?|dataset_(infos?|dict)\.json)$"
 )
 _ABOUT_TABLES = re.compile(
-    r"(^|/)((readme|licen[cs]e|copying|citation|changelog)([._-](?![^/]*(sv|json|parquet))[^/]*)?|state\.json)$"
-    r"|\.(py|ipynb|ya?ml|toml|lock|png|jpe?g|svg)$",
-    re.IGNORECASE,
+    r"(?i)(^|/)(readme([_-]\w+)?|licen[cs]e|copying|citation|changelog)(\.(md|txt|rst))?$"
+    r"|\.(py|ipynb|ya?ml|toml|lock|cff|bib|png|jpe?g|svg)$"
 )
 
 
@@ -57,6 +56,8 @@ def is_hidden(part: str) -> bool:
 def companions(names: list[str]) -> set[str]:
     """Of the files of a folder or archive: checksums, and what only describes its tables."""
     found = set(filter(_BOOKKEEPING.search, names))
+    # Hugging Face's `save_to_disk` leaves one beside each `dataset_info.json`.
+    found |= {name.replace("dataset_info.json", "state.json") for name in found} & set(names)
     about = set(filter(_ABOUT_TABLES.search, names))
     formats = (format_of(name) for name in names if name not in found and name not in about)
     has_tables = about and any(f and f not in RUNNING_TEXT for f in formats)

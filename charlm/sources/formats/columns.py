@@ -76,7 +76,7 @@ def locate(rows: Sequence[Row], name: str, request: Request) -> Grid:
 
 def _is_numbered(rows: Sequence[Row]) -> bool:
     """Whether the first row is a header of numbers, as pandas writes for unnamed columns."""
-    return all((cell or "0").isdigit() for cell in rows[0])
+    return all((cell or "0").isdigit() for cell in next(filter(any, rows), ()))
 
 
 def choose(header: Row, name: str, request: Request) -> dict[str, int]:
@@ -104,17 +104,13 @@ def field_at(rows: pl.DataFrame, path: tuple[str, ...]) -> pl.Series:
     return reduce(lambda column, key: column.struct.field(key), path[1:], rows[path[0]])
 
 
-def without_columns(
-    name: str, kind: str, request: Request, own: Collection[str] = ()
-) -> list[Batch]:
+def without_columns(name: str, kind: str, request: Request, own: Row = ()) -> list[Batch]:
     """For a format that is no table. Among other files, `--column` may be meant for those."""
     named = [request.options.column] if request.options.column else []
-    for column in (
-        *named * request.is_alone,
-        *(c for c in request.needed if header_key(c) not in own),
-    ):
+    needed = [column for column in request.needed if header_key(column) not in own]
+    for column in (named if request.is_alone else []) + needed:
         raise UnreadableError(f"{name} is {kind}, so it has no column {column!r}.")
-    return [no_documents(files_without_columns=1) for _ in named]
+    return [no_documents(files_without_columns=1)] if named else []
 
 
 def _position(column: str, header: Row, name: str) -> int:

@@ -113,6 +113,8 @@ def records(cursor: Cursor, request: Request) -> Iterator[str]:
             continue
         walk = _Walk(cursor, request.column, ["", *wanted], holds_column)
         yield from walk.items(())
+        if start == "[" and cursor.peek():
+            raise UnreadableError(f"{cursor.name} holds several arrays. Give one, or JSON Lines.")
         if start == "{" and not walk.has_found:
             yield "{" + ",".join(f"{json.dumps(k)}:{text}" for k, text in walk.others.items()) + "}"
 

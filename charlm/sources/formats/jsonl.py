@@ -42,11 +42,10 @@ _decode = json.JSONDecoder(
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _RESPELT_NUMBER = r"-?[0-9]+(?:\.[0-9]+(?:[eE][+-]?[0-9]+)?|[eE][+-]?[0-9]+)|-0"
 _COLON = r"[ \t]*:[ \t]*"
-
-
-Keys = tuple[str, ...]
 _SPREAD_OUT = re.compile(rb"(\xef\xbb\xbf)?\s*(\[|\{[ \t]*[\r\n])")
 _ON_LINES = re.compile(rb"(\xef\xbb\xbf)?\s*\{[^\r\n]*\}[ \t]*[\r\n]\s*\S")
+
+Keys = tuple[str, ...]
 
 
 def read_json(stream: BinaryIO, name: str, request: Request) -> Iterator[Batch]:

@@ -32,10 +32,8 @@ NEVER_TEXT = (*_BINARY.values(), POINTER, WEB_PAGE)
 
 
 def kind_of(start: bytes) -> str | None:
-    text, binary = (
-        as_text(start),
-        (kind for mark, kind in _BINARY.items() if start.startswith(mark)),
-    )
+    binary = (kind for mark, kind in _BINARY.items() if start.startswith(mark))
+    text = as_text(start)
     return next(binary, None) or next((k for k in _MARKUP if re.match(_MARKUP[k], text)), None)
 
 

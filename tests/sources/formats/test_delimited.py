@@ -114,7 +114,7 @@ def test_a_quoted_cell_of_a_tsv_still_holds_lines(load, save):
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.tsv", "a.txt"])
-@pytest.mark.parametrize("header", ["", "n,text,label\n"])
+@pytest.mark.parametrize("header", ["", "\n", "n,text,label\n"])
 def test_columns_by_position(load, save, name, header):
     result = load(save(name, f"{header}2,owls,a\n3,mice,b\n"), column="2", meta=["3"])
     assert result.columns("text", "3") == [("owls", "a"), ("mice", "b")]

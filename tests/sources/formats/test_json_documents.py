@@ -93,10 +93,11 @@ def test_numbers_keep_their_spelling_across_any_cut(load, save, monkeypatch):
         ('[{"text": "a"}, {"text": ["b"]}]', "record 2: 'text' holds a list"),
         ('{\n"male": ["a"], "female": ["b"]}', "Its columns are: 'male', 'female'"),
         ('{\n"body": "A long article.", "tags": ["a"]}', "Its columns are: 'body', 'tags'"),
+        ('[1, "a"]\n[2, "b"]', "several arrays"),
         ("[" * 200_000, "nested too deeply"),
         (b'["K\xf6ln"]', "--encoding"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_faults_are_named(load, save, content, message):
     with pytest.raises(InputError, match=message):

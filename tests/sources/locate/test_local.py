@@ -101,9 +101,9 @@ def test_a_name_that_is_not_utf8(load, save, tmp_path):
 def test_a_datasets_folder(load, save, tmp_path, packed):
     save("set/data/train.csv", "text\nowls")
     save("set/data/license-texts.jsonl", '{"text": "mice"}')
-    save("set/notes.txt", "voles")
+    save("set/license-notes.txt", "voles")
     others = ["README.md", "LICENSE", "data/train.csv.md5", "data/state.json", "set.py", "map.png"]
-    for name in [*others, "dataset_info.json"]:
+    for name in [*others, "data/dataset_info.json"]:
         save(f"set/{name}", "{ about")
     folder = tmp_path / "set"
     result = load(shutil.make_archive(folder, packed, folder) if packed else folder)

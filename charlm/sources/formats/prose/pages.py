@@ -29,10 +29,8 @@ _WET_COLUMNS = ("text", "url", "date")
 def read_html(stream: BinaryIO, name: str, request: Request) -> Iterator[Batch]:
     """The text that a browser shows, with a line for each block."""
     yield from without_columns(name, "a web page", request)
-    data = bytearray()
-    for block in read_blocks(
-        stream, name, request.options.encoding, request.batch_bytes, lenient=True
-    ):
+    data, encoding = bytearray(), request.options.encoding
+    for block in read_blocks(stream, name, encoding, request.batch_bytes, lenient=True):
         data += block.data
         if len(data) > PAGE_BYTES:
             raise UnreadableError(f"{name} is past the limit of {PAGE_BYTES >> 20} MiB for a page.")
@@ -48,9 +46,8 @@ def read_html(stream: BinaryIO, name: str, request: Request) -> Iterator[Batch]:
     shown = re.sub(r"[ \t\n\f]+", " ", tree.text())
     if "\ufffd" in shown and not page.is_valid():
         raise UnreadableError(f"{name} is not UTF-8, and names no other encoding. Give --encoding.")
-    yield Batch(
-        documents(name, [1], ["\n".join(filter(None, map(str.strip, shown.split(_BREAK))))])
-    )
+    lines = filter(None, map(str.strip, shown.split(_BREAK)))
+    yield Batch(documents(name, [1], ["\n".join(lines)]))
 
 
 def read_wet(stream: BinaryIO, name: str, request: Request) -> Iterator[Batch]:

@@ -59,9 +59,8 @@ def _judged(sample: str) -> Wrapping | None:
     if len(forced) < 3 or len(forced) * 2 <= len(judged) or not _is_prose(lines, forced):
         return None
     # A few lines of chat can be alike by chance. A few of prose begin and end as a sentence does.
-    if len(judged) < _FEW_BREAKS and (
-        sample.lstrip()[0].islower() or not sample.rstrip().endswith(_STOPS)
-    ):
+    is_whole = not sample.lstrip()[0].islower() and sample.rstrip().endswith(_STOPS)
+    if len(judged) < _FEW_BREAKS and not is_whole:
         return None
     paragraphs = len(lines) - lines.count("") - len(breaks)
     if paragraphs > 1 and paragraphs * 40 > len(breaks):
