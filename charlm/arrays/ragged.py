@@ -1,6 +1,7 @@
 """Ragged arrays: many spans of different lengths, end to end in one array."""
 
 import numpy as np
+import polars as pl
 import pyarrow as pa
 
 
@@ -19,6 +20,12 @@ def counting_from(starts: np.ndarray | int, lengths: np.ndarray) -> np.ndarray:
 
 def as_lists(items: pa.Array | np.ndarray, lengths: np.ndarray) -> pa.Array:
     return pa.LargeListArray.from_arrays(offsets_of(lengths), items)
+
+
+def as_string_lists(strings: pl.Series, lengths: np.ndarray) -> pl.Series:
+    # As views, since Polars before 1.44 garbles lists of other strings.
+    views = strings.rechunk().to_arrow(compat_level=pl.CompatLevel.newest())
+    return pl.Series(as_lists(views, lengths))
 
 
 def cut_strings(data: bytes | np.ndarray, offsets: np.ndarray) -> pa.Array:

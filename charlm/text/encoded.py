@@ -6,7 +6,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from charlm.arrays.ragged import as_lists
+from charlm.arrays.ragged import as_lists, as_string_lists
 from charlm.arrays.words import dictionary_of
 
 
@@ -22,8 +22,8 @@ class Encoded(NamedTuple):
         return cls(found.dictionary, as_lists(found.indices, lists.list.len().to_numpy()))
 
     def as_lists(self) -> pl.Series:
-        tokens = self.words.take(self.ids.values)
-        return pl.Series(pa.LargeListArray.from_arrays(self.ids.offsets, tokens))
+        tokens = pl.Series(self.words.take(self.ids.values))
+        return as_string_lists(tokens, self.ids.value_lengths().to_numpy())
 
     def replacing(self, parts: pl.Series) -> "Encoded":
         """Takes, for each of `words`, the list of tokens that is to stand in its place."""

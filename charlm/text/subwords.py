@@ -141,8 +141,7 @@ def _hugging_face(content: bytes) -> Codec:
     import tokenizers
 
     compiled = tokenizers.Tokenizer.from_str(content.decode("utf-8-sig")).compile()
-    ids = compiled.get_vocab()
-    pieces = pl.Series(dtype=pl.String).extend_constant(None, max(ids.values()) + 1)
+    spelt = {id: piece for piece, id in compiled.get_vocab().items()}
 
     def encode(texts: list[str]) -> list[list[int]]:
         # A file may ask to cut and pad each text to the length that its network takes.
@@ -152,7 +151,7 @@ def _hugging_face(content: bytes) -> Codec:
         return [encoding.ids for encoding in found]
 
     return Codec(
-        pieces.scatter(list(ids.values()), list(ids)),
+        pl.Series([spelt.get(id) for id in range(max(spelt) + 1)]),
         encode,
         lambda ids: compiled.decode(ids, skip_special_tokens=False),
         compiled.token_to_id,

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from charlm.arrays.drawing import reshape
-from charlm.arrays.ragged import as_lists, offsets_of
+from charlm.arrays.ragged import as_string_lists, offsets_of
 from charlm.lm.generate.followers import Followers, followers_of
 from charlm.lm.generate.sampler import Sampler
 from charlm.lm.model.contexts import context_ids, state_after
@@ -145,9 +145,7 @@ class _Order:
         ids = np.empty(offsets[-1], np.int32)
         for step, (samples, words) in enumerate(steps):
             ids[offsets.take(samples) + step] = words
-        # As views, since Polars before 1.44 garbles lists of other strings.
-        tokens = self.model.lexicon.tokens[ids].to_arrow(compat_level=pl.CompatLevel.newest())
-        return pl.Series(as_lists(tokens, lengths)), scores
+        return as_string_lists(self.model.lexicon.tokens[ids], lengths), scores
 
 
 def _block_size(samples: int, length: int) -> int:

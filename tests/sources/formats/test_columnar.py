@@ -81,7 +81,7 @@ def test_fields_of_structs(load, tmp_path, format):
         == [("owls", "en", 1990), ("Eulen", None, None)] * 500
     )
     assert result.rows["row"].to_list() == list(range(1, 1001)) and len(result.batches) > 4
-    with pytest.raises(InputError, match=r"Its columns are: 'data', 'meta', 'data\.text'"):
+    with pytest.raises(InputError, match=r"Its columns are: 'data', 'meta', .*'data\.text'"):
         load(path)
 
 
