@@ -1,8 +1,10 @@
 """Runs as each released format stored them. Every release must open them; never remake them."""
 
 import shutil
+from dataclasses import replace
 from functools import partial
 
+import polars as pl
 import pytest
 
 import charlm
@@ -13,6 +15,8 @@ from charlm.phrases.counts import write_counts
 from charlm.phrases.options import CountOptions
 from charlm.store.finding import find_run
 from charlm.store.run import FORMAT_VERSION
+from charlm.text.segments import tokenize
+from charlm.tokens.stored import tokenizer_of
 from tests.support import FIXTURES, job_for, rows_by_table
 
 
@@ -30,11 +34,25 @@ def test_every_kind_opens_whole(stored):
             assert run.read(table).height == facts["rows"]
 
 
-@pytest.mark.parametrize("name", ["owls", "stupid", "imported"])
-def test_text_models_score_as_they_did(stored, name):
-    then = charlm.scan("scores", name, "scores", out=stored).collect()
-    now = charlm.load_model(name, out=stored).score(then["text"])
-    assert now[:, -1].to_list() == pytest.approx(then[now.columns[-1]].to_list())
+def test_text_models_score_as_they_did(stored):
+    names = [dataset.name for dataset in stored.glob("scores/*")]
+    assert len(names) >= 3
+    for name in names:
+        then = charlm.scan("scores", name, "scores", out=stored).collect()
+        now = charlm.load_model(name, out=stored).score(then["text"])
+        assert now[:, -1].to_list() == pytest.approx(then[now.columns[-1]].to_list()), name
+
+
+def test_format_1_keeps_its_own_words_and_sentences():
+    run = find_run("model", "owls", FIXTURES / "format-1")
+    tokenizer = replace(tokenizer_of(run), segment="sentence")
+    found, _ = tokenize(pl.Series(["Self-ﬁt 3.50 北京... Am 3. Mai. So did I. Yes"]), tokenizer)
+    assert [" ".join(tokens) for tokens in found.token_lists().to_pylist()] == [
+        "self - ﬁt 3 . 50 北 京 . . .",
+        "am 3 .",
+        "mai .",
+        "so did i . yes",
+    ]
 
 
 @pytest.mark.parametrize("name", ["villages", "window"])
