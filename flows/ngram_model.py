@@ -50,8 +50,8 @@ class Options(ModelOptions, ImportOptions, CorpusOptions, JobOptions):
 
 
 def build(job: Job, options: Options) -> Run:
-    tokenizer = options.as_tokenizer(job.fetch)
     if options.from_arpa:
+        tokenizer = options.as_tokenizer(job.fetch)
         source = job.fetch(options.from_arpa, options.sha256)
         recipe = Recipe.of("model", ImportOptions.within(options), from_arpa=source)
         recipe = recipe.tokenizing(tokenizer).following(smoothing="imported")
@@ -59,7 +59,9 @@ def build(job: Job, options: Options) -> Run:
         return job.produce(recipe, write)
 
     listed = job.fetch(options.vocabulary) if options.vocabulary else None
-    words = listed_words(listed, options.encoding, tokenizer) if listed else None
+    words = (
+        listed_words(listed, options.encoding, options.as_tokenizer(job.fetch)) if listed else None
+    )
     tokens = tokenize_corpus.build(job.upstream(), CorpusOptions.within(options))
     modelling = ModelOptions.within(options)
     recipe = Recipe.of("model", modelling, tokens=tokens, vocabulary=listed)

@@ -33,6 +33,10 @@ def cut_strings(data: bytes | np.ndarray, offsets: np.ndarray) -> pa.Array:
     return pa.LargeStringArray.from_buffers(len(offsets) - 1, *map(pa.py_buffer, (offsets, data)))
 
 
+def one_string(data: bytes) -> pa.Array:
+    return cut_strings(data, np.array([0, len(data)]))
+
+
 def bytes_of(strings: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     """The reverse of `cut_strings`."""
     _, offset_buffer, data = strings.buffers()

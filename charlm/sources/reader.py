@@ -12,7 +12,7 @@ from charlm.runtime.progress import log
 from charlm.sources import limits
 from charlm.sources.batch import Batch, no_documents, regroup
 from charlm.sources.formats.choosing import choose_format, reader_for
-from charlm.sources.formats.kinds import NEVER_TEXT, kind_of, not_text
+from charlm.sources.formats.kinds import NEVER_TEXT, as_text, kind_of, not_text
 from charlm.sources.formats.prose.paragraphs import unwrapped_cell
 from charlm.sources.limits import MIB, Expansion, UnreadableError
 from charlm.sources.locate.addresses import BUILTIN_CORPORA
@@ -52,7 +52,7 @@ def open_text(source: Source, encoding: str, wanted: str) -> Iterator[Iterator[B
         stream = decompress(packed, file.name, _expansion(file))
         start = peek(stream)
         is_archive = archives.is_zip(start) or archives.is_tar(start)
-        kind = "an archive or workbook" if is_archive else kind_of(start)
+        kind = "an archive or workbook" if is_archive else kind_of(start, as_text(start))
         if is_archive or kind in NEVER_TEXT:
             raise UnreadableError(f"{file.name} is {kind}. Give {wanted}.")
         yield read_blocks(stream, file.name, encoding, 4 * MIB)

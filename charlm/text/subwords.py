@@ -111,11 +111,11 @@ class Subwords(Tokenizer):
     def join(self, prompts: pl.Series, tokens: pl.Series) -> pl.Series:
         """How a piece is spaced depends on what stands before it, so the prompt is decoded too."""
         codec, texts = self.codec, []
-        typed = prompts.to_list()
-        for prompt, before, pieces in zip(
-            typed, codec.encode(typed), tokens.to_list(), strict=True
-        ):
-            start = codec.decode(before)
+        different = prompts.unique().to_list()
+        encoded = zip(different, codec.encode(different), strict=True)
+        openings = {prompt: (ids, codec.decode(ids)) for prompt, ids in encoded}
+        for prompt, pieces in zip(prompts, tokens.to_list(), strict=True):
+            before, start = openings[prompt]
             whole = codec.decode([*before, *_known(map(codec.id_of, pieces))])
             added = whole[len(commonprefix([start, whole])) :]  # noqa: RUF071
             lost_its_space = prompt.endswith(" ") and not start.endswith(" ")

@@ -6,10 +6,9 @@ It is plain data, and is stored with every run that it made, so a model keeps it
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
-import numpy as np
 import polars as pl
 
-from charlm.arrays.ragged import cut_strings
+from charlm.arrays.ragged import one_string
 from charlm.text import breaking, joining, sentences, spelling, words
 from charlm.text.encoded import Encoded
 
@@ -96,7 +95,8 @@ class Tokenizer:
         if runs.is_empty():
             return encoded
         spaced = breaking.with_spaces(found.gather(runs).str.join("\n").cast(pl.Binary)[0])
-        return encoded.replacing(found.scatter(runs, _lines(spaced)).str.split(" "))
+        lines = pl.Series(one_string(spaced)).str.split(" \n ")[0]
+        return encoded.replacing(found.scatter(runs, lines).str.split(" "))
 
     def respell(self, texts: pl.Series) -> pl.Series:
         """Text cased and composed as the tokens are."""
@@ -167,7 +167,3 @@ def matching(pattern: str) -> Tokenizer:
 def wordlike(tokens: pl.Series) -> pl.Series:
     """Which tokens are worth showing to a reader: those with a letter or a digit."""
     return tokens.str.contains(WORDLIKE)
-
-
-def _lines(spaced: bytes) -> pl.Series:
-    return pl.Series(cut_strings(spaced, np.array([0, len(spaced)]))).str.split(" \n ")[0]

@@ -14,7 +14,8 @@ _URL_END = rf"(?:{_LETTER}|[-_/=]|\([^\s()]*\))"
 _URL = rf"(?:[A-Za-z][A-Za-z0-9]*://|www\.)(?:[.,:;!?'~#@$&*+%]*{_URL_END})+"
 
 _UNSPACED_NUMBER = rf"[\d&&[{WITH_DICTIONARY}]]+"
-_UNSPACED_RUN = rf"(?:[\p{{L}}\p{{M}}\p{{Nl}}&&[{WITH_DICTIONARY}]]\p{{M}}*)+"
+_UNSPACED_LETTER = rf"[\p{{L}}\p{{M}}\p{{Nl}}&&[{WITH_DICTIONARY}]]"
+_UNSPACED_RUN = rf"(?:{_UNSPACED_LETTER}\p{{M}}*)+"
 
 _REPEATED_MARK = r"\.{2,}|[!?]{2,}|[！？]{2,}|-{2,}|—{2,}|…{2,}|={2,}|\*{2,}|_{2,}|~{2,}|``|''"
 _FLAG = r"\p{Regional_Indicator}{2}"
@@ -34,7 +35,7 @@ PATTERN = "|".join(
     ]
 )
 
-DICTIONARY_RUN = rf"^[\p{{L}}\p{{M}}\p{{Nl}}&&[{WITH_DICTIONARY}]]."
+DICTIONARY_RUN = rf"^{_UNSPACED_LETTER}."
 """Finds the matches of `PATTERN` that ICU is to cut into words."""
 
 IGNORED = (

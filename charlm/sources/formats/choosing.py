@@ -49,8 +49,9 @@ def choose_format(stream: BinaryIO, name: str, declared: str | None, request: Re
     start = peek(stream)
     if marked := next((_MARKS[mark] for mark in _MARKS if start.startswith(mark)), None):
         return marked
-    format, text, kind = format_of(name) or declared, as_text(start), kind_of(start)
-    kind = kind or (XML if name.lower().endswith((".xml", ".xml.gz", ".xml.bz2")) else None)
+    format, text = format_of(name) or declared, as_text(start)
+    is_named_xml = name.lower().endswith((".xml", ".xml.gz", ".xml.bz2"))
+    kind = kind_of(start, text) or (XML if is_named_xml else None)
     could_be_text = format in (None, "text", SERVED_AS_A_PAGE)
     if kind == WEB_PAGE and (format == "html" or (could_be_text and not declared)):
         return "html"

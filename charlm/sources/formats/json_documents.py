@@ -7,6 +7,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from charlm.sources.formats.columns import DEEPEST_PATH, header_key, paths_in
@@ -87,31 +88,13 @@ class Cursor:
 
 
 def records(cursor: Cursor, request: Request) -> Iterator[str]:
-    column = header_key(request.column)
-
-    def holds_column(key: str, item: Any) -> bool:
-        if not isinstance(item, dict):
-            return header_key(key) in (column, f"{column}s")
-        return any(column in map(header_key, (name, f"{key}.{name}")) for name in paths_in(item))
-
     while start := cursor.peek():
         whole, text = cursor.value(_SEEN_WHOLE, keep=True) if start != "[" else (None, "")
-        values = {key: value for key, (_, value) in paths_in(whole).items()}
-        lists = {key: items for key, items in values.items() if items and type(items) is list}
-        plain = {header_key(k): str(v) for k, v in values.items() if type(v) not in (list, dict)}
-        wanted = [key for key, items in lists.items() if holds_column(key, items[0])]
-        # An only list is what the file is about, unless it is as slight as an article's tags.
-        if len(lists) == 1 and not request.options.column:
-            is_main = request.lists_names or len(str(*lists.values())) > sum(
-                map(len, plain.values())
-            )
-            wanted = list(lists) if is_main else wanted
-        # One name is no list, so in a file's only object it is the list's title.
-        is_title = request.lists_names and cursor.is_only(text)
-        if text and (not wanted or (column in plain and not is_title)):
+        wanted = _lists_of_records(whole, partial(cursor.is_only, text), request)
+        if text and not wanted:
             yield cursor.value()[1]
             continue
-        walk = _Walk(cursor, request.column, ["", *wanted], holds_column)
+        walk = _Walk(cursor, request.column, ["", *wanted])
         yield from walk.items(())
         if start == "[" and cursor.peek():
             raise UnreadableError(f"{cursor.name} holds several arrays. Give one, or JSON Lines.")
@@ -119,13 +102,36 @@ def records(cursor: Cursor, request: Request) -> Iterator[str]:
             yield "{" + ",".join(f"{json.dumps(k)}:{text}" for k, text in walk.others.items()) + "}"
 
 
+def _lists_of_records(whole: Any, is_only_value: Callable[[], bool], request: Request) -> list[str]:
+    """The keys of an object's arrays that hold the records. None if it is a record itself."""
+    values = {key: value for key, (_, value) in paths_in(whole).items()}
+    lists = {key: items for key, items in values.items() if items and type(items) is list}
+    plain = {header_key(k): str(v) for k, v in values.items() if type(v) not in (list, dict)}
+    wanted = [key for key, items in lists.items() if _holds(request.column, key, items[0])]
+    # An only list is what the file is about, unless it is as slight as an article's tags.
+    if len(lists) == 1 and not request.options.column:
+        is_bulk = len(str(*lists.values())) > sum(map(len, plain.values()))
+        wanted = list(lists) if request.lists_names or is_bulk else wanted
+    if wanted and header_key(request.column) in plain:
+        # One name is no list, so in a file's only object it is the list's title.
+        return wanted if request.lists_names and is_only_value() else []
+    return wanted
+
+
+def _holds(column: str, key: str, item: Any) -> bool:
+    """Whether an array has the column, by its key and its first item."""
+    column = header_key(column)
+    if not isinstance(item, dict):
+        return header_key(key) in (column, f"{column}s")
+    return any(column in map(header_key, (name, f"{key}.{name}")) for name in paths_in(item))
+
+
 @dataclass
 class _Walk:
     cursor: Cursor
     column: str
     wanted: list[str]
-    holds_column: Callable[[str, Any], bool]
-    """Judges an array that is not known to be `wanted`, by its key and its first item."""
+    """The keys of arrays that are taken whatever their first item holds."""
     has_found: bool = False
     others: dict[str, str] = field(default_factory=dict)
     """The text of each other value, or its first item. Without records, they are the record."""
@@ -136,7 +142,9 @@ class _Walk:
             is_named = header_key(self.column).startswith(header_key(f"{key}."))
             for number, _ in enumerate(cursor.members("[]")):
                 item, text = cursor.value()
-                if not number and not (taken := key in self.wanted or self.holds_column(key, item)):
+                if not number and not (
+                    taken := key in self.wanted or _holds(self.column, key, item)
+                ):
                     self.others[key] = text
                 if taken:
                     self.has_found = True

@@ -31,9 +31,9 @@ _MARKUP = {
 NEVER_TEXT = (*_BINARY.values(), POINTER, WEB_PAGE)
 
 
-def kind_of(start: bytes) -> str | None:
+def kind_of(start: bytes, text: str) -> str | None:
+    """Takes a file's start, and the same `as_text`."""
     binary = (kind for mark, kind in _BINARY.items() if start.startswith(mark))
-    text = as_text(start)
     return next(binary, None) or next((k for k in _MARKUP if re.match(_MARKUP[k], text)), None)
 
 

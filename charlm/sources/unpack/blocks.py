@@ -12,7 +12,7 @@ import polars as pl
 import pyarrow as pa
 import webencodings
 
-from charlm.arrays.ragged import cut_strings
+from charlm.arrays.ragged import cut_strings, one_string
 from charlm.sources.limits import UnreadableError, check_document
 from charlm.sources.unpack.streams import peek
 
@@ -41,7 +41,7 @@ class Block:
     @cached_property
     def series(self) -> pl.Series:
         """The whole block as one string."""
-        return pl.Series("text", cut_strings(self.data, np.array([0, len(self.data)])))
+        return pl.Series("text", one_string(self.data))
 
     @cached_property
     def line_ends(self) -> np.ndarray:
@@ -54,7 +54,7 @@ class Block:
     def is_valid(self) -> bool:
         try:
             if not self.data.isascii():
-                cut_strings(self.data, np.array([0, len(self.data)])).validate(full=True)
+                one_string(self.data).validate(full=True)
         except pa.ArrowInvalid:
             return False
         return True
