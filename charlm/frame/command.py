@@ -1,6 +1,7 @@
 """A flow as a command: arguments in, a summary and an exit status out."""
 
 import gc
+import logging
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -35,6 +36,8 @@ def main(definition: Definition[Any]) -> None:
 def as_command(output: Callable[[], str]) -> None:
     """Print what some work returns, or end with one message and the status that fits."""
     interrupts.unwind_on_signals()
+    # When S3 drops a connection, its client logs a traceback beside the error that it raises.
+    logging.getLogger("asyncio").addHandler(logging.NullHandler())
     # A word that the terminal's encoding lacks must not fail a run that is already published.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:

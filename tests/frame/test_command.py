@@ -100,3 +100,25 @@ def test_help_shows_a_few_main_options_first_and_then_all_others(name):
     first, later = (re.findall(r"^  (--[\w-]+)", part, re.M) for part in (main, rest))
     assert 1 <= len(first) <= 8
     assert sorted(first + later) == sorted(map(flag, [*options.model_fields, "json", "prefect"]))
+
+
+def test_a_clients_abandoned_task_adds_nothing_to_the_message():
+    program = """
+import asyncio
+from charlm.frame.command import as_command
+
+async def write():
+    raise ConnectionResetError
+
+async def request():
+    asyncio.create_task(write())
+    await asyncio.sleep(0)
+
+def work():
+    asyncio.run(request())
+    raise ConnectionError("S3 is unavailable")
+
+as_command(work)
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (1, "charlm: S3 is unavailable\n")
