@@ -14,6 +14,7 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 from icu4py.breakers import WordBreaker
+from xopen import xopen
 
 from benchmarks.harness import WORK
 from charlm.arrays.ragged import offsets_of
@@ -188,6 +189,10 @@ def tokenized(text):
     yield as_lines(ascii_tokens(text))
 
 
+def repeated(text, times):
+    return made_once(f"{text.stem}-{times}.txt")(lambda: [text.read_text("utf-8")] * times)()
+
+
 @made_once("{}-words.txt")
 def commonest_words(tokens):
     """Its 20,000 most frequent."""
@@ -211,7 +216,13 @@ def tenfold_with_more_words():
     return variations(rare=20, respell_half=True)
 
 
-def variations(rare, respell_half=False):
+@made_once("billion.txt")
+def billion():
+    """66 variations, of which every two share their rare words: over five million in all."""
+    return variations(rare=2, spellings=[number // 2 for number in range(66)])
+
+
+def variations(rare, respell_half=False, spellings=range(10)):
     tokens = ascii_tokens(english())
     ranked = (
         tokens.explode()
@@ -224,7 +235,7 @@ def variations(rare, respell_half=False):
     offsets = offsets_of(tokens.list.len().to_numpy())
     band = np.log2(np.arange(ranked.height) + 4).astype(int)
     rng = np.random.default_rng(0)
-    for variation in range(10):
+    for variation in spellings:
         spelt = (
             pl.when(pl.col("count") <= rare)
             .then(pl.col("word") + f"x{variation}")
@@ -262,6 +273,21 @@ def skewed(text):
                 .group_by("index", maintain_order=True)
                 .agg("word")["word"]
             )
+
+
+def crawl(suffix):
+    """The English text twice over in 16 compressed files of JSON Lines, 40 lines to a record."""
+    folder = WORK / "inputs" / f"crawl-{suffix}"
+    if not folder.exists():
+        lines = english().read_text("utf-8").split("\n") * 2
+        partial = folder.with_suffix(".partial")
+        partial.mkdir(exist_ok=True)
+        for number, starts in enumerate(np.array_split(np.arange(0, len(lines), 40), 16)):
+            with xopen(partial / f"{number:02}.jsonl.{suffix}", "wt", compresslevel=3) as file:
+                for at in starts.tolist():
+                    print(json.dumps({"id": at, "text": "\n".join(lines[at : at + 40])}), file=file)
+        partial.rename(folder)
+    return folder
 
 
 def small_files(count):

@@ -13,7 +13,7 @@ from charlm.jobs.recipe import Recipe
 from charlm.lm.arpa.importing import write_imported
 from charlm.lm.estimate.vocabulary import listed_words
 from charlm.lm.estimate.write import write_model
-from charlm.lm.model.stored import model_bytes
+from charlm.lm.model.stored import lexicon_bytes
 from charlm.lm.options import ImportOptions, ModelOptions
 from charlm.options import option
 from charlm.store.run import Run
@@ -75,9 +75,7 @@ def forecast(job: Job, options: Options, will_query: bool = False) -> int:
     size = tokenize_corpus.size_of(job, CorpusOptions.within(options))
     needed = size.counting_bytes(copies=2)
     if will_query or options.holdout or options.arpa:
-        # At the most, each token begins a new n-gram of every order above the first.
-        ngrams = size.words + size.tokens * (options.order - 1)
-        needed += model_bytes(ngrams, size.words, size.word_bytes)
+        needed += lexicon_bytes(size.words, size.word_bytes)
     return needed
 
 

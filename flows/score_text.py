@@ -7,7 +7,7 @@ from charlm.jobs.job import Job
 from charlm.jobs.options import JobOptions
 from charlm.jobs.recipe import Recipe
 from charlm.lm.model.stored import StoredModel
-from charlm.lm.options import MODEL_HELP
+from charlm.lm.options import MODEL_HELP, ScoreExtras
 from charlm.lm.score.write import scoring_bytes, write_scores
 from charlm.options import REQUIRED, Addresses, option
 from charlm.sources import Source, TextOptions
@@ -16,17 +16,16 @@ from charlm.tokens.options import CORPUS_HELP, Reading
 from charlm.tokens.stored import tokenizer_of
 
 
-class ScoreOptions(TextOptions):
+class ScoreOptions(ScoreExtras, TextOptions):
     """Scoring"""
 
     corpus: Addresses = option(REQUIRED, CORPUS_HELP, min_length=1)
-    with_text: bool = option(False, "Add each document's text")
 
 
 class Options(ScoreOptions, JobOptions):
     """Scoring"""
 
-    main = ("model", "corpus", "with_text", "out")
+    main = ("model", "corpus", "with_text", "per_token", "out")
 
     model: str = option(REQUIRED, MODEL_HELP, min_length=1)
 
@@ -36,7 +35,7 @@ def build(job: Job, options: Options) -> Run:
     scoring = ScoreOptions.within(options)
     recipe = Recipe.of("scores", scoring, named_by=2, corpus=source, model=model)
     stored = StoredModel.of(model)
-    write = partial(write_scores, stored, source, reading, options.with_text, job.workers)
+    write = partial(write_scores, stored, source, reading, ScoreExtras.within(options), job.workers)
     return job.produce(recipe, write)
 
 

@@ -19,12 +19,18 @@ settings.load_profile("seeded")
 for name in ("PREFECT_API_URL", "CHARLM_OUT"):
     os.environ.pop(name, None)
 os.environ["PREFECT_HOME"] = str(Path(tempfile.gettempdir(), "charlm-tests-prefect"))
+USERS_CACHE = cache_folder()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    os.environ["CHARLM_CACHE"] = str(tmp_path_factory.mktemp("cache"))
 
 
 @pytest.fixture(scope="session")
 def copies(tmp_path_factory):
     """A folder with those of the built-in sources' files that need no download."""
-    folder, cache = tmp_path_factory.mktemp("mirror"), cache_folder()
+    folder, cache = tmp_path_factory.mktemp("mirror"), USERS_CACHE
     given = Path(os.environ.get("CHARLM_MIRROR") or cache)
     for name, pinned in FILES.items():
         places = (given / name, cache / name, *cache.glob(f"downloads/*/{pinned.sha256}"))

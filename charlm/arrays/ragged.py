@@ -1,5 +1,7 @@
 """Ragged arrays: many spans of different lengths, end to end in one array."""
 
+from itertools import accumulate
+
 import numpy as np
 import polars as pl
 import pyarrow as pa
@@ -37,8 +39,20 @@ def one_string(data: bytes) -> pa.Array:
     return cut_strings(data, np.array([0, len(data)]))
 
 
+def as_strings_array(strings: list[str]) -> pa.Array:
+    """Unlike `pa.array`, it imports no pandas."""
+    encoded = list(map(str.encode, strings))
+    return cut_strings(b"".join(encoded), np.array([0, *accumulate(map(len, encoded))], np.int64))
+
+
 def bytes_of(strings: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     """The reverse of `cut_strings`."""
     _, offset_buffer, data = strings.buffers()
-    offsets = np.frombuffer(offset_buffer, np.int64, len(strings) + 1)
+    offsets = np.frombuffer(offset_buffer, np.int64, len(strings) + 1, 8 * strings.offset)
     return np.frombuffer(data, np.uint8, offsets[-1]), offsets
+
+
+def spans_of(strings: pa.Array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The bytes, and where each string starts and stops."""
+    data, offsets = bytes_of(strings)
+    return data, offsets[:-1], offsets[1:]

@@ -3,22 +3,23 @@
 import numpy as np
 import polars as pl
 import pyarrow as pa
-import pyarrow.compute as pc
+
+from charlm.arrays.compiled import Bytes, Int64s
+from charlm.arrays.hashing import StringTable
+from charlm.arrays.ragged import cut_strings, spans_of
 
 
-def dictionary_of(strings: pa.Array) -> pa.DictionaryArray:
-    """Each string as a place among the different ones, in order of first appearance."""
-    # Arrow hashes strings a third faster when their offsets have 32 bits.
-    found = pc.dictionary_encode(strings.cast(pa.string()) if strings.nbytes < 2**31 else strings)
-    words = found.dictionary.cast(pa.large_string())
-    return pa.DictionaryArray.from_arrays(found.indices, words, safe=False)
+def dictionary_of(data: Bytes, starts: Int64s, stops: Int64s) -> tuple[pa.Array, np.ndarray]:
+    """The different strings in order of first appearance, and each span's place among them."""
+    table, places = StringTable.of(data, starts, stops)
+    # Copies, since the table's arrays have room for every span to be different.
+    return cut_strings(table.data.copy(), table.offsets.copy()), places
 
 
 def merge_words(lists: list[pa.Array]) -> tuple[pa.Array, list[np.ndarray]]:
     """The different words in order of first appearance, and where each list's words went."""
-    merged = dictionary_of(pa.concat_arrays(lists))
-    ends = np.cumsum([len(words) for words in lists])
-    return merged.dictionary, np.split(merged.indices.to_numpy(), ends[:-1])
+    words, places = dictionary_of(*spans_of(pa.concat_arrays(lists)))
+    return words, np.split(places, np.cumsum([len(own) for own in lists])[:-1])
 
 
 def byte_order(words: pa.Array) -> tuple[np.ndarray, np.ndarray]:

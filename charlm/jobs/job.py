@@ -20,7 +20,7 @@ from charlm.jobs.recipe import Recipe
 from charlm.runtime.workers import Cluster, Result, Workers
 from charlm.sources import Source, combined, resolve
 from charlm.storage import below, output_root
-from charlm.store import novelty, promotion, receipts, retention
+from charlm.store import derived, novelty, promotion, receipts, retention
 from charlm.store.dataset import Dataset, safe_name
 from charlm.store.draft import Draft, Outcome, tables_in
 from charlm.store.finding import find_run
@@ -236,5 +236,6 @@ class Job:
                 in_use = self.workspace.in_use() | own
                 for old in retention.expendable(self.root, beyond, upstream, in_use):
                     self.workspace.delete(old)
+            derived.sweep(self.root)
 
         self.step("delete-old-runs", delete)

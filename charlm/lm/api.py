@@ -1,22 +1,25 @@
 """`charlm.load_model`."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
+from charlm.arrays.ragged import as_strings_array
 from charlm.errors import InputError
 from charlm.lm.generate.samples import Generator
-from charlm.lm.model.contexts import context_ids, state_after
+from charlm.lm.model.contexts import context_tokens, states_after
 from charlm.lm.model.stored import StoredModel, TextModel
 from charlm.lm.options import DrawOptions
-from charlm.lm.score.documents import score_texts
+from charlm.lm.score.documents import ScoredDocuments
+from charlm.lm.score.given import Batch, Texts, batches_of
 from charlm.ngram.ids import BEGIN, END, SPECIAL_WORDS, UNKNOWN
 from charlm.runtime.workers import Workers, refuse_forked_process
 from charlm.store.finding import Reference, find_run
-from charlm.text.segments import as_strings, as_texts, in_batches
+from charlm.text.segments import as_strings
 from charlm.text.subwords import Subwords
+from charlm.text.tokenizers import MARKERS
 
 
 class LanguageModel:
@@ -24,9 +27,6 @@ class LanguageModel:
 
     def __init__(self, model: TextModel) -> None:
         self._model, self._generator = model, Generator(model)
-        # Prepared now, so that the first call is as quick as the rest.
-        self._followers, self._ids = self._generator.followers, model.lexicon.ids
-        context_ids(model, [""])
 
     @property
     def order(self) -> int:
@@ -41,16 +41,20 @@ class LanguageModel:
     def probability(self, word: str, context: str = "") -> float:
         """Of one token, `</s>` or `<unk>` after a context. Under stupid backoff, its score."""
         refuse_forked_process()
-        before, ids = context_ids(self._model, [context, word])
+        model = self._model
+        before, tokens = context_tokens(model, [context, word])
         # Alone, a token of the model may be cut otherwise than it was among others.
-        is_as_listed = len(ids) != 1 or isinstance(self._model.tokenizer, Subwords)
-        if word in SPECIAL_WORDS[BEGIN:] or (is_as_listed and word and word in self._ids):
-            ids = [self._ids[word]]
-        elif len(ids) != 1:
-            raise InputError(f"{word!r} is {len(ids)} tokens, not one. For several, use score.")
-        state = np.array([state_after(self._model, before)], np.int64)
-        known = np.array([len(before) + self._model.tokenizer.marked])
-        return float(self._model.ngrams.step(state, np.array(ids), known)[1][0])
+        is_as_listed = len(tokens) != 1 or isinstance(model.tokenizer, Subwords)
+        if word in SPECIAL_WORDS[BEGIN:] or (is_as_listed and model.lexicon.knows(word)):
+            tokens = [word]
+        elif len(tokens) != 1:
+            raise InputError(f"{word!r} is {len(tokens)} tokens, not one. For several, use score.")
+        ids = model.lexicon.find(as_strings_array([*before[-self.order :], *tokens]))
+        if word in MARKERS:
+            ids[-1] = SPECIAL_WORDS.index(word)
+        unfinished = np.zeros(1, bool)
+        scored = model.ngrams.scores(ids, np.array([len(ids)]), model.tokenizer.marked, unfinished)
+        return float(scored.probabilities[-1])
 
     def next_tokens(self, context: str = "", top: int = 10) -> list[tuple[str, float]]:
         """The likeliest next tokens with their probabilities, best first. `</s>` is the end.
@@ -60,19 +64,44 @@ class LanguageModel:
         refuse_forked_process()
         if top < 1:
             raise InputError("top must be 1 or more.")
-        (before,) = context_ids(self._model, [context])
-        words, probabilities = self._followers.after(state_after(self._model, before), top)
+        (state,) = states_after(self._model, context_tokens(self._model, [context])).tolist()
+        words, probabilities = self._generator.sampler.likeliest(state, top)
         tokens = self._model.lexicon.tokens
         return [(tokens[w], p) for w, p in zip(words.tolist(), probabilities.tolist(), strict=True)]
 
-    def score(self, texts: str | Iterable[str | None]) -> pl.DataFrame:
-        """One row for each text: `text`, `tokens`, `oov`, `log10_prob` and `perplexity`."""
-        workers = Workers.local()
+    def score(self, texts: Texts, *, end: bool = True) -> pl.DataFrame:
+        """One row for each text: `text`, `tokens`, `oov`, `log10_prob` and `perplexity`.
 
-        def scored(batch: pl.Series) -> pl.DataFrame:
-            return batch.to_frame("text").hstack(score_texts(self._model, batch)[0])
+        A text may be a list of tokens. With `end=False` its last segment is scored as unfinished.
+        """
 
-        return pl.concat(workers.stream(scored, in_batches(as_texts(texts))))
+        def rows(batch: Batch, scored: ScoredDocuments) -> pl.DataFrame:
+            return pl.DataFrame([batch.texts.alias("text"), *scored.by_document()])
+
+        return self._scored(rows, texts, end)
+
+    def score_tokens(self, texts: Texts, *, end: bool = True) -> pl.DataFrame:
+        """One row for each token: `doc`, `position`, `token`, `log10_prob`, `order` and `oov`."""
+
+        def rows(batch: Batch, scored: ScoredDocuments) -> pl.DataFrame:
+            columns = scored.by_token()
+            columns["doc"] += batch.first_doc
+            columns["token"] = columns["token"].dictionary_decode()
+            return pl.DataFrame(columns)
+
+        return self._scored(rows, texts, end)
+
+    def _scored(
+        self, rows: Callable[[Batch, ScoredDocuments], pl.DataFrame], texts: Texts, end: bool
+    ) -> pl.DataFrame:
+        def of(batch: Batch) -> pl.DataFrame:
+            return rows(
+                batch, ScoredDocuments(self._model, batch.segments(), len(batch.texts), end)
+            )
+
+        refuse_forked_process()
+        batches = batches_of(texts, self._model)
+        return pl.concat(Workers.local().stream(of, batches)) if batches[1:] else of(batches[0])
 
     def generate(
         self,

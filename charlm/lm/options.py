@@ -1,4 +1,4 @@
-"""The options of estimating a model and of generating from one."""
+"""The options of estimating a model, and of scoring and generating with one."""
 
 from itertools import pairwise
 from typing import Annotated, Literal, Self
@@ -66,6 +66,13 @@ class ImportOptions(TokenOptions):
     from_arpa: str | None = option(None, "Import this ARPA file instead of estimating a model")
     encoding: Annotated[str, ReadOptions.model_fields["encoding"]] = "utf-8"
     sha256: Annotated[str | None, ReadOptions.model_fields["sha256"]] = None
+
+
+class ScoreExtras(Options):
+    """Scoring"""
+
+    with_text: bool = option(False, "Add each document's text")
+    per_token: bool = option(False, "Add the table token_scores, with a row for each token")
 
 
 class DrawOptions(Options):

@@ -3,7 +3,7 @@
 import polars as pl
 
 from charlm.store.schema import Column, Table
-from charlm.tokens.tables import DOCUMENTS
+from charlm.tokens.tables import DOC, DOCUMENTS
 
 _KNESER_NEY, _STUPID = "under Kneser-Ney", "under stupid backoff"
 
@@ -66,6 +66,18 @@ SCORES = Table(
     Column("log10_score", pl.Float64, "The same, as a score", only=_STUPID),
     Column("pseudo_perplexity", pl.Float64, "Null without tokens", only=_STUPID, sorts=True),
     Column("bucket", pl.String, "`head`, `middle` or `tail`: thirds, lowest perplexity first"),
+)
+
+TOKEN_SCORES = Table(
+    "token_scores",
+    "With `--per-token`: one row for each token and each segment's end, in input order.",
+    DOC,
+    Column("position", pl.Int64, "Its number in the document, from 0", ascending=True),
+    Column("token", pl.String, "As the tokenizer spells it, known or not; `</s>` for an end"),
+    Column("log10_prob", pl.Float64, "After the tokens before it", only=_KNESER_NEY),
+    Column("log10_score", pl.Float64, "The same, as a score", only=_STUPID),
+    Column("order", pl.Int64, "Of the longest known n-gram that it ends", repeats=True),
+    Column("oov", pl.Boolean, "Whether the model lacks it"),
 )
 
 TEXTS = Table(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from charlm.arrays.compiled import Bytes, Int32s, Int64s, kernel
 from charlm.arrays.ragged import offsets_of
 from charlm.ngram.ids import NOTHING
 from charlm.ngram.keys import Layout, bits_for
@@ -20,10 +21,10 @@ class Grams:
     stops: np.ndarray
 
     def sum(self, values: np.ndarray) -> np.ndarray:
-        return self.difference(offsets_of(values, np.int32 if values.dtype == bool else np.int64))
+        return self.difference(offsets_of(values))
 
     def difference(self, totals: np.ndarray) -> np.ndarray:
-        return totals.take(self.stops) - totals.take(self.starts)
+        return _differences(totals, self.starts, self.stops)
 
 
 class Rows:
@@ -58,10 +59,7 @@ class Rows:
         return cls(words, fields, windows.counts)
 
     def grams(self, order: int) -> Grams:
-        # A window that ends too soon makes a span of its own, which holds no n-gram.
-        bounds = np.flatnonzero(np.append(self.shared < order, True))
-        whole = np.flatnonzero(self.words[order - 1].take(bounds[:-1]) != NOTHING)
-        return Grams(bounds.take(whole), bounds[1:].take(whole))
+        return Grams(*_spans(self.shared, self.words[order - 1], order))
 
     def grams_within(self, tag: str, by_tag: np.ndarray, order: int) -> Grams:
         """Each n-gram once for each tag, in the order of words, then tags.
@@ -85,12 +83,45 @@ class Rows:
         A row is thus the first of its n-gram with its tag where the result is below n, and
         counting those rows counts the n-gram's different tags.
         """
-        tags = self.extras[tag]
-        order = stable_order(tags)
-        columns = (column.take(order) for column in (tags, *self.words[:words]))
-        shared = np.empty(len(order), np.uint8)
-        shared[order] = np.maximum(_shared_with_previous(columns), 1) - 1
-        return shared
+        tags = self.extras[tag].astype(np.int32, copy=False)
+        return _shared_within(self.shared, tags, int(tags.max(initial=0)), words)
+
+
+@kernel
+def _spans(shared: Bytes, last_words: Int32s, order: int) -> tuple[Int64s, Int64s]:
+    """A window that ends too soon makes a span of its own, which holds no n-gram."""
+    starts, stops = np.empty(len(shared) + 1, np.int64), np.empty(len(shared) + 1, np.int64)
+    spans = np.uint64(0)
+    for row in range(len(shared)):
+        # Every row writes both, which is quicker than a branch. Those without one, to `stops[0]`.
+        is_whole = last_words[row] != NOTHING
+        starts[spans] = row
+        spans += np.uint64(is_whole & (shared[row] < order))
+        stops[spans * np.uint64(is_whole)] = row + 1
+    return starts[:spans], stops[1 : np.int64(spans) + 1]
+
+
+@kernel
+def _differences(totals: Int64s, starts: Int64s, stops: Int64s) -> Int64s:
+    differences = np.empty(len(starts), np.int64)
+    for span in range(len(starts)):
+        differences[span] = totals[np.uint64(stops[span])] - totals[np.uint64(starts[span])]
+    return differences
+
+
+@kernel
+def _shared_within(shared: Bytes, tags: Int32s, highest_tag: int, words: int) -> Bytes:
+    """A row shares n words with its tag's last row if that lies in the same n-gram's span."""
+    within = np.empty(len(tags), np.uint8)
+    rows_up_to_tag = np.zeros(highest_tag + 1, np.uint32)
+    span_starts = np.zeros(words, np.uint32)
+    for row in range(len(tags)):
+        tag, common = np.uint32(tags[row]), 0
+        for n in range(words):
+            span_starts[n] = max(span_starts[n], np.uint32(row * (shared[row] <= n)))
+            common += rows_up_to_tag[tag] > span_starts[n]
+        within[row], rows_up_to_tag[tag] = common, row + 1
+    return within
 
 
 def stable_order(values: np.ndarray) -> np.ndarray:

@@ -6,10 +6,13 @@ decimal. Fields fill it from the top, and go on in a further key when it is full
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Annotated
 
 import numpy as np
 import polars as pl
 import pyarrow as pa
+
+from charlm.arrays.compiled import WRITTEN, Int64s, UInt64s, kernel
 
 KEY_BITS = 126
 """The most that a decimal of 38 digits holds."""
@@ -62,18 +65,11 @@ class Layout:
         return list(self.fields.values())[-1][1]
 
     def pack(self, fields: dict[str, np.ndarray], keys: list[np.ndarray]) -> None:
-        """Write uint64 columns into keys, replacing what they held."""
-        halves = np.zeros((self.keys, 2, len(keys[0])), np.uint64)
-        for name, (key, shift, bits) in self.fields.items():
-            low, high = halves[key]
-            if shift >= 64:
-                high |= fields[name] << (shift - 64)
-                continue
-            low |= fields[name] << shift
-            if shift + bits > 64:
-                high |= fields[name] >> (64 - shift)
-        for target, (low, high) in zip(keys, halves, strict=True):
-            target[:, 0], target[:, 1] = low, high
+        """Write int64 columns into keys, replacing what they held."""
+        for key in keys:
+            key.fill(0)
+        for name, (number, shift, _) in self.fields.items():
+            _put(keys[number].reshape(-1), fields[name], shift)
 
     def unpack(self, keys: list[np.ndarray], name: str) -> np.ndarray:
         key, shift, bits = self.fields[name]
@@ -87,6 +83,16 @@ class Layout:
     def heads(self, key: np.ndarray) -> np.ndarray:
         """The first two words of each row of the first key, as one number."""
         return key[:, 1] >> (KEY_BITS - 64 - min(2, self.order) * self.word_bits)
+
+
+@kernel
+def _put(halves: Annotated[UInt64s, WRITTEN], values: Int64s, shift: int) -> None:
+    half, up = int(shift >= 64), np.uint64(shift % 64)
+    for row in range(len(values)):
+        halves[2 * row + half] |= np.uint64(values[row]) << up
+    if 0 < shift < 64:
+        for row in range(len(values)):
+            halves[2 * row + 1] |= np.uint64(values[row]) >> np.uint64(64 - shift)
 
 
 def to_polars(key: np.ndarray) -> pl.Series:

@@ -128,7 +128,7 @@ def _with_documents_resolved(windows: Windows, layout: Layout) -> Windows:
     keys = [np.empty_like(key) for key in windows.keys]
     for first in range(0, len(windows.counts), BLOCK):
         block = slice(first, first + BLOCK)
-        columns = {name: column[block].astype(np.uint64) for name, column in fields.items()}
+        columns = {name: column[block].astype(np.int64) for name, column in fields.items()}
         layout.pack(columns, [key[block] for key in keys])
     return Windows(keys, windows.counts)
 

@@ -12,7 +12,7 @@ import polars as pl
 
 from charlm.ngram.keys import Layout, from_polars, to_polars
 
-BLOCK = 1 << 16
+BLOCK = 1 << 14
 """Rows that pass through NumPy together, so that its temporaries stay in the cache."""
 
 
@@ -77,12 +77,12 @@ def _shifted(stream: Stream, layout: Layout, start: int, stop: int) -> list[np.n
     for first in range(start, stop, BLOCK):
         size = min(BLOCK, stop - first)
         reach = slice(first, first + size + layout.order)
-        ids = np.zeros(size + layout.order, np.uint64)
+        ids = np.zeros(size + layout.order, np.int64)
         joined = np.zeros(len(ids), bool)
         available = len(goes_on[reach])
         ids[:available] = stream.ids[reach]
         joined[:available] = goes_on[reach]
-        fields = {n: v[first : first + size].astype(np.uint64) for n, v in stream.extras.items()}
+        fields = {n: v[first : first + size].astype(np.int64) for n, v in stream.extras.items()}
         for word in layout.words:
             fields[word] = ids[:size]
             ids = ids[1:] * joined[: len(ids) - 1]

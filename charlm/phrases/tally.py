@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
+from charlm.arrays.compiled import Int32s, kernel
 from charlm.arrays.ragged import counting_from, offsets_of
 from charlm.ngram.grams import Rows, stable_order
 from charlm.ngram.ids import FIRST_WORD
@@ -18,17 +19,13 @@ class WordColumn:
     """One word of every row. All orders share it, and so share the work of spelling it."""
 
     def __init__(self, ids: np.ndarray, vocabulary: pa.Array) -> None:
-        self.ids, self.vocabulary = ids, vocabulary
+        self.ids, self.vocabulary = ids.astype(np.int32, copy=False), vocabulary
 
     @cached_property
     def _encoded(self) -> tuple[np.ndarray, pa.Array]:
         """Places in a dictionary of just the words that occur, which is all that a file needs."""
-        occurs = np.zeros(FIRST_WORD + len(self.vocabulary), bool)
-        occurs[self.ids] = True
-        used = np.flatnonzero(occurs[FIRST_WORD:])
-        places = np.zeros(len(occurs), np.int32)
-        places[FIRST_WORD:][used] = np.arange(len(used))
-        return places.take(self.ids), self.vocabulary.take(used)
+        places, used = _among_used(self.ids, len(self.vocabulary))
+        return places, self.vocabulary.take(used)
 
     def spelled(self, rows: np.ndarray) -> pa.Array:
         if len(rows) < len(self.ids) // 8:
@@ -36,6 +33,22 @@ class WordColumn:
         else:
             places, words = self._encoded[0].take(rows), self._encoded[1]
         return pa.DictionaryArray.from_arrays(places, words, safe=False)
+
+
+@kernel
+def _among_used(ids: Int32s, words: int) -> tuple[Int32s, Int32s]:
+    """Each id's place among the words that occur, and their places in the vocabulary."""
+    place_of, used = np.zeros(FIRST_WORD + words, np.int32), np.empty(words + 1, np.int32)
+    for row in range(len(ids)):
+        place_of[np.uint32(ids[row])] = 1
+    count = 0
+    for word in range(words):
+        occurs, place_of[FIRST_WORD + word], used[count] = place_of[FIRST_WORD + word], count, word
+        count += occurs
+    places = np.empty(len(ids), np.int32)
+    for row in range(len(ids)):
+        places[row] = place_of[np.uint32(ids[row])]
+    return places, used[:count]
 
 
 @dataclass(frozen=True)

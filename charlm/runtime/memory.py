@@ -15,6 +15,7 @@ from charlm.runtime.progress import log
 MB = 10**6
 LIBRARY_BYTES = 230 * MB
 """What Python, Polars and Arrow occupy before any data."""
+MAPPED_LIBRARY_BYTES = 200 * MB
 SMALLEST_SHARE = 100 * MB
 SMALLEST_BUDGET = 400 * MB
 CONTROL_GROUPS, OWN_CONTROL_GROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
@@ -71,7 +72,9 @@ def has_room(budget: int, size: int) -> bool:
 
 
 def _resident() -> int:
-    return int(psutil.Process().memory_info().rss)
+    """Without a mapped model, whose pages the system drops when it needs them."""
+    memory = psutil.Process().memory_info()
+    return int(memory.rss - max(0, getattr(memory, "shared", 0) - MAPPED_LIBRARY_BYTES))
 
 
 def _group_limits() -> Iterator[int]:

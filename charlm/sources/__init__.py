@@ -3,6 +3,7 @@
 `resolve` turns an address into a list of hashed files, and `read` turns each into batches of rows.
 """
 
+from charlm.sources.ahead import fetched_ahead
 from charlm.sources.batch import Batch
 from charlm.sources.formats.columns import carried_name
 from charlm.sources.locate.addresses import BUILTIN_CORPORA, is_running_text, redact

@@ -42,6 +42,10 @@ def format_of(name: str) -> str | None:
     return FORMATS.get(suffix.lower()) if dot else None
 
 
+def is_packed(name: str) -> bool:
+    return bool(_PACKING.search(name))
+
+
 def stem(name: str) -> str:
     """`news.2024` for `news.2024.jsonl.gz`."""
     unpacked = _PACKING.sub("", name)

@@ -16,6 +16,10 @@ EXPANDED_BYTES = 1024 * MIB
 EXPANSION_RATIO = 250
 """A file may expand to EXPANDED_BYTES, or to this many times its size if that is more."""
 
+REQUESTS_AT_ONCE = 32
+FETCHED_AHEAD_BYTES = MIB
+"""On S3, objects up to this size are fetched before their turn, so many at a time."""
+
 COLUMNS = 20_000
 
 NESTING = 4

@@ -1,5 +1,6 @@
 """A file -> batches of documents, through its compression and archives."""
 
+import io
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -59,6 +60,8 @@ def open_text(source: Source, encoding: str, wanted: str) -> Iterator[Iterator[B
 
 
 def _open_raw(file: SourceFile) -> AbstractContextManager[BinaryIO]:
+    if file.content is not None:
+        return io.BufferedReader(io.BytesIO(file.content), MIB // 16)
     if file.location.startswith("s3://"):
         from charlm.sources.locate.s3 import open_object
 

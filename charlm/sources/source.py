@@ -20,6 +20,8 @@ class SourceFile:
     """A built-in corpus, or the format that a server declared."""
     is_alone: bool = False
     """Whether it was named by itself, and is all that is read."""
+    content: bytes | None = field(default=None, compare=False, repr=False)
+    """If it was fetched ahead."""
 
 
 @dataclass(frozen=True)

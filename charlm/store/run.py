@@ -96,7 +96,7 @@ class Run:
                 stored = migrated(stored)
                 return cls(path, Manifest(**{f.name: stored[f.name] for f in fields(Manifest)}))
         except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
-            raise _damaged(path / MANIFEST) from None
+            raise damaged(path / MANIFEST) from None
         raise InputError(
             f"{path} has format version {stored['format_version']}, and this charlm reads up to "
             f"version {FORMAT_VERSION}. Upgrade charlm."
@@ -131,7 +131,7 @@ class Run:
     def whole(self) -> Self:
         """This run, or an error that names what it lacks."""
         for name in self.damaged_files():
-            raise _damaged(self.path / name)
+            raise damaged(self.path / name)
         return self
 
     def files(self, folder: str) -> list[Path]:
@@ -152,7 +152,7 @@ class Run:
         return self.files(table)
 
 
-def _damaged(file: Path) -> DamageError:
+def damaged(file: Path) -> DamageError:
     return DamageError(
         f"{file} is missing or damaged. Run its flow again, or go back to an earlier run with "
         "`charlm runs promote`."

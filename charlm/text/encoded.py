@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import polars as pl
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from charlm.arrays.ragged import as_lists, as_string_lists
+from charlm.arrays.ragged import as_lists, as_string_lists, spans_of
 from charlm.arrays.words import dictionary_of
 
 
@@ -18,8 +17,8 @@ class Encoded(NamedTuple):
 
     @classmethod
     def of(cls, lists: pl.Series) -> "Encoded":
-        found = dictionary_of(lists.explode().drop_nulls().to_arrow())
-        return cls(found.dictionary, as_lists(found.indices, lists.list.len().to_numpy()))
+        words, places = dictionary_of(*spans_of(lists.explode().drop_nulls().to_arrow()))
+        return cls(words, as_lists(places, lists.list.len().to_numpy()))
 
     def as_lists(self) -> pl.Series:
         tokens = pl.Series(self.words.take(self.ids.values))
@@ -28,7 +27,7 @@ class Encoded(NamedTuple):
     def replacing(self, parts: pl.Series) -> "Encoded":
         """Takes, for each of `words`, the list of tokens that is to stand in its place."""
         words, ids_by_word = Encoded.of(parts)
-        ids = pc.take(ids_by_word, self.ids.values, boundscheck=False)
+        ids = ids_by_word.take(self.ids.values)
         offsets = ids.offsets.take(self.ids.offsets)
         return Encoded(words, pa.LargeListArray.from_arrays(offsets, ids.values))
 

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from charlm.text.scripts import WITH_DICTIONARY, WITHOUT_DICTIONARY
+from charlm.text.rules.scripts import WITH_DICTIONARY, WITHOUT_DICTIONARY
 
 _NO_SPACE_BEFORE = ".,;:!?%)]}”’»…-/—、。，！？：；）」』।؟،"
 _NO_SPACE_AFTER = "([{“‘«¿¡$£#-/—、。，！？：；（「『"

@@ -11,7 +11,7 @@ from charlm.errors import InputError, MissingError
 from charlm.options import Options, Pattern, option
 from charlm.sources import Source, redact, resolve
 from charlm.storage import location
-from charlm.text import sentences
+from charlm.text.rules import sentences
 from charlm.text.subwords import Subwords
 from charlm.text.tokenizers import TOKENIZERS, WORDLIKE, Segmenting, Tokenizer, matching
 

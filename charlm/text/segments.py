@@ -1,7 +1,7 @@
 """Documents -> segments of token ids.
 
-Text is cut after every run of spaces and every line break. Most of the resulting chunks repeat,
-so the tokenizer's regular expression runs only on the different ones.
+Text is cut at spaces and line breaks. Most of the resulting chunks repeat, so the tokenizer's
+regular expression runs only on the different ones.
 """
 
 from collections.abc import Iterable, Mapping
@@ -11,15 +11,14 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from charlm.arrays.ragged import as_lists, bytes_of, cut_strings, offsets_of
+from charlm.arrays.ragged import as_lists, as_strings_array, bytes_of, offsets_of
 from charlm.arrays.words import dictionary_of
 from charlm.errors import InputError
+from charlm.text import chunks
 from charlm.text.tokenizers import MARKERS, Tokenizer
 
 BATCH_BYTES = 4 << 20
-_SPACE, _LINE_BREAK = b" \n"
 
 
 @dataclass(frozen=True)
@@ -33,6 +32,14 @@ class Segments:
     docs: np.ndarray
     """[segments] The document of each, never decreasing."""
 
+    @classmethod
+    def of(cls, lists: list[list[str]], docs: list[int]) -> "Segments":
+        """Of some lists of tokens, each in a document. Here `words` can repeat."""
+        words = as_strings_array([token for tokens in lists for token in tokens])
+        lengths, numbers = np.array([list(map(len, lists)), docs], np.int32)
+        ids = np.arange(len(words), dtype=np.int32)
+        return cls(words, ids, lengths[lengths > 0], numbers[lengths > 0])
+
     def token_lists(self) -> pa.Array:
         tokens = pa.DictionaryArray.from_arrays(self.ids, self.words, safe=False)
         return as_lists(tokens, self.lengths)
@@ -45,6 +52,10 @@ def as_texts(texts: object) -> pl.Series:
     strings = as_strings(texts)
     series = pl.Series(strings, dtype=pl.String)
     return as_texts(series) if any("\r" in text for text in strings if text) else series
+
+
+def with_plain_line_ends(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def as_strings(texts: object) -> list[str | None]:
@@ -75,36 +86,29 @@ def in_batches(texts: pl.Series) -> list[pl.Series]:
 
 def tokenize(texts: pl.Series, tokenizer: Tokenizer) -> tuple[Segments, np.ndarray]:
     """The segments of some documents, and how many literal markers were dropped from each."""
-    chunks, first_chunks = _chunks(tokenizer.sentences(texts), tokenizer)
-    kinds, different = chunks.indices.to_numpy(), pl.Series(chunks.dictionary)
+    different, kinds, first_chunks = _chunks(tokenizer.sentences(texts), tokenizer)
     by_line = not (tokenizer.by_chunk or tokenizer.reads_line_breaks)
     encoded = tokenizer.encode(different.str.strip_suffix("\n") if by_line else different)
 
     markers = np.zeros(len(texts), np.int64)
     if tokenizer.drops_markers and pl.Series(encoded.words).is_in(MARKERS).any():
-        before, encoded = encoded.ids.value_lengths(), encoded.without(MARKERS)
-        dropped = pc.subtract(before, encoded.ids.value_lengths()).to_numpy()[kinds]
+        before, encoded = encoded.ids.offsets.to_numpy(), encoded.without(MARKERS)
+        dropped = np.diff(before - encoded.ids.offsets.to_numpy())[kinds]
         markers = np.diff(offsets_of(dropped)[first_chunks])
-    ids_by_chunk = pc.take(encoded.ids, chunks.indices, boundscheck=False)
 
-    cuts, docs = first_chunks, np.arange(len(texts), dtype=np.int32)
-    ends_line = different.str.ends_with("\n")
-    if tokenizer.segment != "document" and ends_line.any():
-        cuts = np.sort(np.r_[cuts, np.flatnonzero(ends_line.to_numpy()[kinds]) + 1], kind="stable")
-        docs = (np.searchsorted(first_chunks, cuts[:-1], side="right") - 1).astype(np.int32)
-    lengths = np.diff(ids_by_chunk.offsets.to_numpy()[cuts]).astype(np.int32)
-    ids = ids_by_chunk.values.to_numpy()
-    return Segments(encoded.words, ids, lengths[lengths > 0], docs[lengths > 0]), markers
+    ends_segment = different.str.ends_with("\n").to_numpy() & (tokenizer.segment != "document")
+    offsets, tokens = encoded.ids.offsets.to_numpy(), encoded.ids.values.to_numpy()
+    found = chunks.expand(kinds, first_chunks, offsets, tokens, ends_segment)
+    return Segments(encoded.words, *found), markers
 
 
-def _chunks(texts: pl.Series, tokenizer: Tokenizer) -> tuple[pa.DictionaryArray, np.ndarray]:
-    """All chunks in order, and [documents + 1] the place of each document's first."""
+def _chunks(texts: pl.Series, tokenizer: Tokenizer) -> tuple[pl.Series, np.ndarray, np.ndarray]:
+    """The different chunks, each chunk's place among them, and each document's first chunk."""
     data, offsets = bytes_of(texts.fill_null("").rechunk().to_arrow())
-    space = data == _SPACE if tokenizer.by_chunk else np.zeros(len(data), bool)
-    begins = np.ones(len(data) + 1, bool)
-    np.greater(space[:-1], space[1:], out=begins[1:-1])
-    if not tokenizer.reads_line_breaks:
-        begins[1:] |= data == _LINE_BREAK
-    begins[offsets] = True
-    bounds = np.flatnonzero(begins)
-    return dictionary_of(cut_strings(data, bounds)), np.searchsorted(bounds, offsets)
+    space = chunks.SPACE if tokenizer.by_chunk else chunks.NO_BYTE
+    line_break = chunks.NO_BYTE if tokenizer.reads_line_breaks else chunks.LINE_BREAK
+    starts, stops, first_chunks = chunks.cut(
+        data, offsets, space, line_break, tokenizer.keeps_spaces
+    )
+    different, kinds = dictionary_of(data, starts, stops)
+    return pl.Series(different), kinds, first_chunks

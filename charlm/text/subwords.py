@@ -11,7 +11,7 @@ from typing import Any, Self
 
 import numpy as np
 import polars as pl
-import pyarrow.compute as pc
+import pyarrow as pa
 
 from charlm.arrays.ragged import as_lists
 from charlm.errors import InputError, needing_extra
@@ -104,7 +104,7 @@ class Subwords(Tokenizer):
             lists = codec.encode(texts.slice(start, TEXTS_AT_ONCE).to_list())
             ids.append(np.fromiter(chain.from_iterable(lists), np.int32))
             lengths += map(len, lists)
-        used = pc.dictionary_encode(np.concatenate(ids))
+        used = pa.array(np.concatenate(ids)).dictionary_encode()
         words = codec.pieces.gather(used.dictionary.to_numpy()).to_arrow()
         return Encoded(words, as_lists(used.indices, np.array(lengths, np.int64)))
 

@@ -9,8 +9,9 @@ from typing import Any, Literal
 import polars as pl
 
 from charlm.arrays.ragged import one_string
-from charlm.text import breaking, joining, sentences, spelling, words
+from charlm.text import breaking, joining
 from charlm.text.encoded import Encoded
+from charlm.text.rules import sentences, spelling, words
 
 Segmenting = Literal["line", "sentence", "document", "none"]
 MARKERS = ("<s>", "</s>")
@@ -55,6 +56,11 @@ class Tokenizer:
     @property
     def separator(self) -> str:
         return "" if self.keeps_spaces else " "
+
+    @property
+    def skips_spaces(self) -> bool:
+        """Whether a space does nothing but end a chunk."""
+        return self.by_chunk and not self.keeps_spaces
 
     @property
     def reads_line_breaks(self) -> bool:

@@ -8,15 +8,19 @@ from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 from hashlib import sha256
-from itertools import chain, islice, pairwise
+from itertools import chain, islice, pairwise, repeat
+from operator import itemgetter
 
 import numpy as np
 import polars as pl
 
+from charlm.runtime.interleaving import interleaved
 from charlm.runtime.memory import SMALLEST_SHARE
 from charlm.runtime.progress import Advance, progress
 from charlm.runtime.workers import Item, Result, Workers
-from charlm.sources import Batch, SourceFile, read
+from charlm.sources import Batch, SourceFile, fetched_ahead, read
+from charlm.sources.filenames import is_packed
+from charlm.sources.limits import DOCUMENT_BYTES
 from charlm.store.run import digest
 from charlm.tokens.options import Reading
 from charlm.tokens.tables import RESERVED
@@ -86,8 +90,9 @@ def map_loads(
     samples = [*files[:1], *islice(roots.values(), MOST_ROOTS_TRIED), *files[-1:]]
     if cluster and files and cluster.can_read([file.location for file in samples]):
         work = partial(_map_here, task, reading, workers.here(1), expansion, done, lambda _: None)
-        bundles = list(packed(files, lambda file: file.size, LARGEST_LOAD_BYTES))
-        return [result for results in workers.map(title, work, bundles) for result in results]
+        return [
+            result for results in workers.map(title, work, _bundles(files)) for result in results
+        ]
     with progress(title, sum(file.size for file in files)) as advance:
         return _map_here(task, reading, workers, expansion, done, advance, files)
 
@@ -115,8 +120,31 @@ def _map_here(
     total = sum(file.size for file in files)
     evenly = max(PIECE_BYTES, total // (2 * workers.threads))
     size = min(LARGEST_LOAD_BYTES, workers.share // expansion, evenly)
-    pieces = (p for p in _pieces(files, reading, advance) if (p.file, p.number) not in done)
-    return list(workers.stream(task, packed(pieces, checked_size, size), is_heavy))
+
+    def loads_of(bundle: list[SourceFile]) -> Iterator[Load]:
+        pieces = (p for p in _pieces(bundle, reading, advance) if (p.file, p.number) not in done)
+        return packed(pieces, checked_size, size)
+
+    loads = _side_by_side(loads_of, files, workers)
+    results = workers.stream(lambda n: (n[0], task(n[1])), loads, lambda n: is_heavy(n[1]))
+    return [result for _, result in sorted(results, key=itemgetter(0))]
+
+
+def _side_by_side(
+    loads_of: Callable[[list[SourceFile]], Iterator[Load]],
+    files: list[SourceFile],
+    workers: Workers,
+) -> Iterator[tuple[int, Load]]:
+    """Loads, each with its bundle's number. One thread can unpack too little to feed the others."""
+    readers = workers.at_most(DOCUMENT_BYTES * READING_EXPANSION).threads
+    bundles = _bundles(files)
+    if readers > 1 and len(bundles) > 1 and any(is_packed(file.name) for file in files):
+        return interleaved(map(loads_of, bundles), readers)
+    return zip(repeat(0), loads_of(files))
+
+
+def _bundles(files: list[SourceFile]) -> list[list[SourceFile]]:
+    return list(packed(files, lambda file: file.size, LARGEST_LOAD_BYTES))
 
 
 def batches_of(file: SourceFile, reading: Reading) -> Iterator[Batch]:
@@ -139,7 +167,7 @@ def _cut(batch: Batch) -> Iterator[Batch]:
 
 
 def _pieces(files: list[SourceFile], reading: Reading, advance: Advance) -> Iterator[Piece]:
-    for file, key in zip(files, file_keys(files, reading), strict=True):
+    for file, key in zip(fetched_ahead(files), file_keys(files, reading), strict=True):
         batches = chain.from_iterable(map(_cut, batches_of(file, reading)))
         number, batch, unreported = 0, next(batches), file.size
         for following in batches:

@@ -13,7 +13,6 @@ from typing import Self
 import numpy as np
 import polars as pl
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from charlm.arrays import files as array_files
 from charlm.arrays.ragged import offsets_of
@@ -122,7 +121,7 @@ class Shard:
 
         docs, segments = span("documents"), span("segments")
         columns = dict.fromkeys(name for entry in entries for name in entry.columns)
-        ids = pc.dictionary_encode(old.ids[span("tokens")])
+        ids = pa.array(old.ids[span("tokens")]).dictionary_encode()
         words, own_docs = old.words.take(ids.dictionary), old.docs[segments] - docs.start
         part = Segments(words, ids.indices.to_numpy(), old.lengths[segments], own_docs)
         return Shard(entries, pl.DataFrame([self.documents[name][docs] for name in columns]), part)

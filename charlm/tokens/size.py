@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from charlm.runtime.memory import SMALLEST_SHARE
-from charlm.sources import Source
+from charlm.sources import Source, fetched_ahead
 from charlm.text.segments import tokenize
 from charlm.tokens.options import Reading
 from charlm.tokens.pieces import BYTES_PER_FILE, PIECE_BYTES, batches_of, long_document_bytes
@@ -85,7 +85,7 @@ def reading_bytes(source: Source, reading: Reading, expansion: int) -> int:
 
 
 def _texts(source: Source, reading: Reading) -> Iterator[pl.Series]:
-    for file in source.files:
+    for file in fetched_ahead(source.files):
         for batch in batches_of(file, reading):
             yield batch.rows["text"]
 

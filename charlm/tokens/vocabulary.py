@@ -13,7 +13,6 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from charlm.arrays import files as array_files
 from charlm.arrays.words import byte_order, merge_words
@@ -78,9 +77,9 @@ class _OwnWords:
         if span == (None, None):
             return cls(words, counts.to_numpy(), np.zeros(0, np.int64))
         first, stop = span
-        inside = pc.greater_equal(words, first or "")
-        inside = pc.and_(inside, pc.less(words, stop)) if stop else inside
-        rows = np.flatnonzero(inside.to_numpy(zero_copy_only=False))
+        spelt = pl.Series(words)
+        inside = spelt >= (first or "")
+        rows = np.flatnonzero(inside & (spelt < stop) if stop else inside)
         return cls(words.take(rows), counts.to_numpy()[rows], rows)
 
 

@@ -31,7 +31,7 @@ JOBS = {
         "1",
         "--arpa",
     ),
-    "scores": ("score_text", "--model", "same"),
+    "scores": ("score_text", "--model", "same", "--per-token"),
 }
 
 
@@ -91,10 +91,10 @@ def test_one_thread_and_a_small_budget(corpus, out, expected):
     assert_same(results(corpus, out, "--memory", "400MB", env=env), expected)
 
 
-def test_a_model_beyond_the_budget_is_refused_with_the_remedy(corpus, out):
+def test_a_vocabulary_beyond_the_budget_is_refused_with_the_remedy(corpus, out):
     with (
-        patch("charlm.lm.model.stored.BYTES_PER_NGRAM", 5000),
-        pytest.raises(InputError, match=r"--memory \d+MB.*--prune"),
+        patch("charlm.lm.model.stored.BYTES_PER_WORD", 10**7),
+        pytest.raises(InputError, match=r"--memory \d+MB.*--max-vocabulary"),
     ):
         build_flow("ngram_model", corpus=corpus, out=out, order=2, holdout=0.1, memory="400MB")
 

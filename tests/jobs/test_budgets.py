@@ -42,7 +42,7 @@ def test_the_budget_that_a_refusal_names_works(build, tmp_path, flow, options, b
         patch("charlm.tokens.pieces.BYTES_PER_FILE", bytes_per_file),
         patch("charlm.tokens.size.BYTES_PER_FILE", bytes_per_file),
         patch("charlm.tokens.stored.BYTES_PER_WORD", 2_000_000),
-        patch("charlm.lm.model.stored.BYTES_PER_NGRAM", 1_000_000),
+        patch("charlm.lm.model.stored.BYTES_PER_WORD", 1_000_000),
     ):
         with pytest.raises(InputError, match="Give --memory") as refusal:
             build(flow, corpus=corpus, memory="400MB", **options)

@@ -14,7 +14,7 @@ def packed(layout):
     """Rows of extreme values, which show any bit that spills into a neighbour; and their keys."""
     rng = np.random.default_rng(0)
     fields = {
-        name: rng.choice([0, 1, 2 ** (bits - 1), 2**bits - 1], 60).astype(np.uint64)
+        name: rng.choice([0, 1, 2 ** (bits - 1), 2**bits - 1], 60).astype(np.int64)
         for name, (_, _, bits) in layout.fields.items()
     }
     keys = [np.full((60, 2), 2**64 - 1, np.uint64) for _ in range(layout.keys)]

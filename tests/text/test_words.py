@@ -4,7 +4,8 @@ import polars as pl
 import pytest
 from icu4py.breakers import WordBreaker
 
-from charlm.text import breaking, spelling, words
+from charlm.text import breaking
+from charlm.text.rules import spelling, words
 
 ONE_TOKEN = [
     *("3.50", "1,250", "10:30", "1.250,75", "v1.2.3", "2026-03-04", "10²", "١٢٫٥"),

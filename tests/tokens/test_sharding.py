@@ -1,3 +1,4 @@
+import gzip
 import random
 from unittest.mock import patch
 
@@ -128,3 +129,22 @@ def test_a_column_that_only_some_shards_have_is_null_in_the_others(build, tmp_pa
         run = build("tokenize_corpus", corpus=tmp_path / "c")
     assert len(run.files("documents")) > 1
     assert run.scan("documents").collect()["id"].to_list() == [None] * 200 + ["x"]
+
+
+def test_compressed_files_that_are_read_side_by_side_keep_their_order(build, tmp_path, monkeypatch):
+    monkeypatch.setattr("polars.thread_pool_size", lambda: 3)
+    lines = [random_lines(n, 150 if n % 3 else 5) for n in range(8)]
+    for n, own in enumerate(lines):
+        file = write_lines(tmp_path / "crawl" / f"{n}.txt.gz", own)
+        file.write_bytes(gzip.compress(file.read_bytes()))
+    with small_parts():
+        run = build("tokenize_corpus", corpus=tmp_path / "crawl", memory="8GB")
+    assert run.read("segments")["tokens"].list.join(" ").to_list() == [
+        x for own in lines for x in own
+    ]
+    build("ngram_model", corpus=tmp_path / "crawl")
+    with small_parts():
+        run = build(
+            "score_text", model="crawl", corpus=tmp_path / "crawl", memory="8GB", with_text=True
+        )
+    assert run.read("scores")["text"].to_list() == [x for own in lines for x in own]

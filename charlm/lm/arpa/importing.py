@@ -3,10 +3,10 @@
 import numpy as np
 import polars as pl
 
+from charlm.arrays.mapped import in_memory
 from charlm.lm import tables
 from charlm.lm.arpa.reader import ArpaReader
-from charlm.lm.model.level import Level
-from charlm.lm.model.smoothing import starts_of
+from charlm.lm.model.building import Block, empty_model
 from charlm.ngram.ids import BEGIN, NOTHING
 from charlm.runtime.progress import progress
 from charlm.runtime.workers import Workers
@@ -57,35 +57,36 @@ def _closed(orders: list[pl.DataFrame]) -> list[pl.DataFrame]:
 
 def _weighted(orders: list[pl.DataFrame], words: int) -> tuple[list[dict[str, np.ndarray]], int]:
     """The stored columns of each order, and the number of weights that are truly negative."""
-    ids = orders[0]["w1"].to_numpy()
-    probabilities, backoffs = np.full(words, UNLISTED_UNKNOWN), np.ones(words)
+    model = empty_model([words, *(rows.height for rows in orders[1:])], in_memory)
+    trie, ids = model.trie, orders[0]["w1"].to_numpy()
+    probabilities, backoffs = trie.probabilities[:words], np.ones(words)
+    probabilities[:] = UNLISTED_UNKNOWN
     probabilities[ids], backoffs[ids] = _figures(orders[0])
     probabilities[[NOTHING, BEGIN]] = 0
-    columns, negative = [{"weight": probabilities, "backoff": backoffs}], 0
-    levels: list[Level] = []
-
-    def rows_of(rows: pl.DataFrame, names: list[str]) -> np.ndarray:
-        found = rows[names[0]].to_numpy().astype(np.int64)
-        for level, name in zip(levels, names[1:], strict=True):
-            found = level.find(found, rows[name].to_numpy())
-        return found
+    columns, negative = [{"weight": probabilities}], 0
 
     for order, rows in enumerate(orders[1:], start=2):
-        key = rows_of(rows, _words(order - 1)) * words + rows[f"w{order}"].to_numpy()
+        shorter, own = model.rows_of(order - 1), model.contexts_of(order)
+        contexts = rows["w1"].to_numpy().astype(np.uint32)
+        for name in _words(order - 2, first=2):
+            contexts, _ = trie.step(contexts, rows[name].to_numpy())
+        key = (contexts.astype(np.int64) - shorter.start) * words + rows[f"w{order}"].to_numpy()
         rows = rows.with_columns(key=key).sort("key")
-        contexts, last = rows["key"].to_numpy() // words, rows[f"w{order}"].to_numpy()
-        backed_off = backoffs[contexts] * probabilities[rows_of(rows, _words(order - 1, 2))]
-        children = columns[-1]["children"] = np.bincount(contexts, minlength=len(backoffs))
-        listed, own_backoffs = _figures(rows)
-        probabilities = np.where(np.isnan(listed), backed_off, listed)
+        children = np.bincount(rows["key"].to_numpy() // words, minlength=len(shorter))
+        columns[-1] |= {"backoff": backoffs, "children": children}
+        trie.backoffs[shorter.start : shorter.stop] = backoffs
+        trie.starts[shorter.start + 1 : shorter.stop + 1] = children.cumsum() + shorter.stop
+
+        block = Block(trie, order, slice(own.start, own.stop))
+        last = trie.words[block.rows] = rows[f"w{order}"].to_numpy()
+        block.guide()
+        backed_off = trie.backoffs[block.contexts][block.context] * block.shorter()
+        listed, backoffs = _figures(rows)
+        probabilities = trie.probabilities[block.rows]
+        probabilities[:] = np.where(np.isnan(listed), backed_off, listed)
         weights = probabilities - backed_off
         negative += int(np.count_nonzero(weights < -ROUNDING * probabilities))
-        levels.append(Level(last, weights, starts_of(children), backoffs))
-        backoffs = own_backoffs
-        columns.append(
-            {"word": last, "weight": weights, "probability": probabilities, "backoff": backoffs}
-        )
-    del columns[-1]["backoff"]
+        columns.append({"word": last, "weight": weights, "probability": probabilities})
     return columns, negative
 
 

@@ -1,17 +1,13 @@
-"""A Kneser-Ney model -> `model.arpa`.
+"""A Kneser-Ney model -> `model.arpa`."""
 
-ARPA holds each n-gram's whole probability, so the interpolation is done here, order by order.
-"""
-
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 import polars as pl
 
 from charlm.arrays.ragged import bytes_of
-from charlm.lm.model.ngrams import NgramModel
 from charlm.lm.model.stored import StoredModel, TextModel
+from charlm.lm.model.trie import Trie
 from charlm.ngram.ids import BEGIN
 from charlm.runtime.workers import Workers
 from charlm.store.draft import Draft
@@ -61,55 +57,34 @@ class _Formatter:
         return [units // 10_000 + head, units % 10_000 + tail]
 
 
-@dataclass(frozen=True)
-class _Interpolated:
-    """For each n-gram of an order: its row without its first word, and its whole probability."""
-
-    suffixes: np.ndarray
-    probabilities: np.ndarray
-
-
 def write_arpa(stored: StoredModel, workers: Workers, draft: Draft) -> None:
     model = stored.shared()
-    levels, formatter = model.ngrams.levels, _Formatter(model)
+    ngrams, formatter = model.ngrams, _Formatter(model)
+    orders = [range(BEGIN, ngrams.words), *map(ngrams.rows_of, range(2, ngrams.order + 1))]
     with draft.create(ARPA) as file:
-        sizes = enumerate([len(levels[0]) - BEGIN, *map(len, levels[1:])], start=1)
-        file.write(("\\data\\" + "".join(f"\nngram {n}={size}" for n, size in sizes)).encode())
-        lower = _Interpolated(np.zeros(0), np.zeros(0))
-        for order, level in enumerate(levels, start=1):
+        sizes = (f"\nngram {order}={len(rows)}" for order, rows in enumerate(orders, start=1))
+        file.write("".join(["\\data\\", *sizes]).encode())
+        for order, rows in enumerate(orders, start=1):
             file.write(f"\n\n\\{order}-grams:".encode())
-            whole = _Interpolated(np.zeros(len(level), level.starts.dtype), np.zeros(len(level)))
-            block = partial(_block, model.ngrams, formatter, order, lower, whole)
-            firsts = range(BEGIN if order == 1 else 0, len(level), _LINES_IN_A_BLOCK)
-            for lines in workers.stream(block, firsts):
+            blocks = (
+                rows[n : n + _LINES_IN_A_BLOCK] for n in range(0, len(rows), _LINES_IN_A_BLOCK)
+            )
+            for lines in workers.stream(partial(_lines, ngrams.trie, formatter, order), blocks):
                 file.write(lines)
-            lower = whole
         file.write(b"\n\n\\end\\\n")
 
 
-def _block(
-    model: NgramModel,
-    formatter: _Formatter,
-    order: int,
-    lower: _Interpolated,
-    whole: _Interpolated,
-    first: int,
-) -> memoryview:
-    """Some lines of an order. Fills in their part of `whole`."""
-    level, block = model.levels[order - 1], slice(first, first + _LINES_IN_A_BLOCK)
-    rows = [np.arange(first, first + len(level.words[block]))]
-    for longer in reversed(model.levels[1:order]):
-        rows.insert(0, longer.contexts_of(rows[0]))
-    words = [own.words.take(at) for own, at in zip(model.levels, rows, strict=False)]
+def _lines(trie: Trie, formatter: _Formatter, order: int, block: range) -> memoryview:
+    rows = [np.arange(block.start, block.stop)]
+    for _ in range(order - 1):
+        rows.insert(0, _contexts_of(trie, rows[0]))
+    own = slice(block.start, block.stop)
+    backoffs = trie.backoffs[own] if block.start < len(trie.backoffs) else None
+    return formatter.lines(trie.probabilities[own], list(map(trie.words.take, rows)), backoffs)
 
-    suffixes, probabilities = words[-1], level.weights[block]
-    if order > 2:
-        suffixes = model.levels[order - 2].find(lower.suffixes.take(rows[-2]), words[-1])
-    if order > 1:
-        backed_off = level.backoffs.take(rows[-2]) * lower.probabilities.take(suffixes)
-        probabilities = level.probabilities(block, backed_off)
-    backoffs = None
-    if order < model.order:
-        whole.suffixes[block], whole.probabilities[block] = suffixes, probabilities
-        backoffs = model.levels[order].backoffs[block]
-    return formatter.lines(probabilities, words, backoffs)
+
+def _contexts_of(trie: Trie, rows: np.ndarray) -> np.ndarray:
+    """For rows in ascending order."""
+    first, last = trie.starts.searchsorted(rows[[0, -1]].astype(np.uint32), side="right")
+    begun = np.bincount(trie.starts[first:last] - rows[0], minlength=rows[-1] - rows[0] + 1)
+    return begun.cumsum().take(rows - rows[0]) + (first - 1)

@@ -13,7 +13,8 @@ from charlm.errors import InputError
 from charlm.lm.estimate.adjusted import Pruning, left_neighbours
 from charlm.lm.estimate.holdout import Split
 from charlm.lm.estimate.vocabulary import choose
-from charlm.lm.model.lexicon import OOV, as_scored
+from charlm.lm.model.lexicon import as_scored
+from charlm.lm.model.ngrams import OOV
 from charlm.lm.options import ModelOptions
 from charlm.ngram.ids import with_markers
 from charlm.ngram.keys import LEFT, POSITION

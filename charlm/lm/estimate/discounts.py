@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import polars as pl
 
+from charlm.arrays.mapped import in_memory
 from charlm.lm.estimate.adjusted import (
     Columns,
     Pruning,
@@ -13,8 +14,8 @@ from charlm.lm.estimate.adjusted import (
     left_neighbours,
     range_counts,
 )
+from charlm.lm.model import building
 from charlm.lm.model.ngrams import NgramModel
-from charlm.lm.model.smoothing import kneser_ney
 from charlm.ngram.grams import Rows
 from charlm.ngram.ids import BEGIN, NOTHING, with_markers
 from charlm.ngram.keys import LEFT, Layout, bits_for
@@ -80,4 +81,11 @@ def estimate(ids: np.ndarray, lengths: np.ndarray, words: int, order: int) -> Ng
     lowest, counted = unigrams([pl.DataFrame(share.columns)], seconds, words, words)
     discounts = [discounts_from(c) for c in (counted, *(own.counts_of_counts for own in higher))]
     orders = [lowest, *(own.columns for own in higher)]
-    return kneser_ney(lambda n, name: orders[n - 1].get(name), discounts)
+    model = building.empty_model([len(own["count"]) for own in orders], in_memory)
+    homes = building.homes(model.trie)
+    for first, columns in zip(model.bounds, orders, strict=False):
+        for name, values in columns.items():
+            homes[name][first : first + len(values)] = values
+    building.link(model)
+    building.kneser_ney(model, discounts)
+    return model

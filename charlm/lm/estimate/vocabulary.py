@@ -6,7 +6,8 @@ import numpy as np
 import polars as pl
 
 from charlm.errors import InputError
-from charlm.lm.model.lexicon import OOV, with_special_words
+from charlm.lm.model.lexicon import with_special_words
+from charlm.lm.model.ngrams import OOV
 from charlm.lm.options import ModelOptions
 from charlm.ngram.ids import FIRST_WORD, SPECIAL_WORDS, UNKNOWN
 from charlm.sources import Source, open_text

@@ -15,7 +15,7 @@ from charlm.lm.estimate.corpus import ModelCorpus
 from charlm.lm.estimate.discounts import discounts_from, kneser_ney_layout, unigrams
 from charlm.lm.model.stored import StoredModel
 from charlm.lm.options import ModelOptions
-from charlm.lm.score.documents import Totals, score_ids
+from charlm.lm.score.documents import Totals
 from charlm.ngram.keys import POSITION, Layout, bits_for
 from charlm.ngram.ranges import Range
 from charlm.ngram.shuffle import Shards, map_ranges
@@ -134,7 +134,8 @@ def _holdout_metrics(corpus: ModelCorpus, stored: StoredModel, workers: Workers)
 def _score(corpus: ModelCorpus, stored: StoredModel, first_shard: int, shard: int) -> Totals:
     stream, model = corpus.held_out(shard), stored.shared()
     marked = corpus.tokens.tokenizer.marked
-    scores, oov = score_ids(model.ngrams, stream.ids, stream.lengths, marked)
+    ends = np.full(len(stream.lengths), marked)
+    scores, _, oov = model.ngrams.scores(stream.ids, stream.lengths, marked, ends)
     # In one long stream, the shard before scores this one's first tokens, with their context.
     skipped = 0 if marked or shard == first_shard else model.ngrams.order - 1
-    return Totals.from_scores(scores[skipped:], oov[skipped:])
+    return Totals.from_scores(np.log10(scores[skipped:]), oov[skipped:])

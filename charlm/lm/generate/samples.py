@@ -1,18 +1,17 @@
 """A model and prompts -> samples, all advancing together, one token a step."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from charlm.arrays.drawing import reshape
 from charlm.arrays.ragged import as_string_lists, offsets_of
-from charlm.lm.generate.followers import Followers, followers_of
+from charlm.lm.generate.ranking import ranking_of
 from charlm.lm.generate.sampler import Sampler
-from charlm.lm.model.contexts import context_ids, state_after
+from charlm.lm.model.contexts import context_tokens, states_after
 from charlm.lm.model.stored import TextModel
 from charlm.lm.options import DrawOptions
 from charlm.ngram.ids import END
@@ -21,15 +20,9 @@ from charlm.runtime.progress import Advance
 from charlm.runtime.stopping import stop_if_asked
 from charlm.runtime.workers import Workers
 
-Choices = Callable[[tuple[int, ...]], tuple[np.ndarray, np.ndarray]]
-"""For a state: the words that may follow, and the running share of their weights."""
-Draw = Callable[[np.ndarray, np.random.Generator, Advance], np.ndarray]
-"""A word for each row of a state. It reports the rows as it goes."""
-
 TOKENS_IN_A_BLOCK = 2_000_000
 USUAL_LENGTH = 50
 """Blocks are planned for samples this long, however high `max_tokens` is."""
-REMEMBERED_WORDS = 2_000_000
 
 
 class Generator:
@@ -37,47 +30,29 @@ class Generator:
         self.model = model
 
     @cached_property
-    def followers(self) -> Followers:
-        return followers_of(self.model.ngrams)
-
-    @cached_property
-    def _sampler(self) -> Sampler:
-        return Sampler(self.model.ngrams)
+    def sampler(self) -> Sampler:
+        return Sampler(self.model.ngrams, ranking_of(self.model, Workers.local()))
 
     def generate(
         self, options: DrawOptions, workers: Workers, advance: Advance = lambda amount: None
     ) -> Iterator[pl.DataFrame]:
         """The rows of `texts`, block by block. Each sample advances by `max_tokens` in all."""
         prompts = options.prompt or [""]
-        contexts = context_ids(self.model, prompts)
-        by_state = partial(_draw_by_state, self._choices(options))
-        plain = options.temperature == 1 and options.top_k is None
+        contexts = context_tokens(self.model, prompts)
         order = _Order(
             self.model,
             options,
             pl.Series("prompt", prompts),
-            np.array([state_after(self.model, ids) for ids in contexts], np.int64),
-            np.array([len(ids) + self.model.tokenizer.marked for ids in contexts]),
+            states_after(self.model, contexts),
+            np.array([len(tokens) + self.model.tokenizer.marked for tokens in contexts]),
             seed_or_fresh(options.seed),
-            partial(_draw_plainly, self._sampler, by_state) if plain else by_state,
+            self.sampler,
             advance,
         )
         # Without an end marker, every sample runs to the limit.
         most = options.max_tokens
         length = min(most, USUAL_LENGTH) if self.model.tokenizer.marked else most
-        samples = range(len(prompts) * options.count)
-        return order.blocks(samples, length, workers if plain else workers.here(1))
-
-    def _choices(self, options: DrawOptions) -> Choices:
-        top = 1 if options.temperature == 0 else options.top_k
-
-        @lru_cache(REMEMBERED_WORDS // min(top or self.model.ngrams.words, REMEMBERED_WORDS) // 10)
-        def choices(state: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
-            words, probabilities = self.followers.after(list(state), top)
-            running = reshape(probabilities[None], options.temperature)[0].cumsum()
-            return words, running / running[-1]
-
-        return choices
+        return order.blocks(range(len(prompts) * options.count), length, workers)
 
 
 @dataclass(frozen=True)
@@ -91,7 +66,7 @@ class _Order:
     known: np.ndarray
     """[prompts] The words that each has so far."""
     seed: int
-    draw: Draw
+    sampler: Sampler
     advance: Advance
 
     def blocks(self, samples: range, length: int, workers: Workers) -> Iterator[pl.DataFrame]:
@@ -126,14 +101,14 @@ class _Order:
         room = 2 * TOKENS_IN_A_BLOCK
         for step in range(most):
             stop_if_asked()
-            words = self.draw(state, rng, self.advance)
+            words = self.sampler.draw(state, self.options.temperature, self.options.top_k, rng)
             state, probabilities = self.model.ngrams.step(state, words, known + step)
             scores[going] += np.log10(probabilities)
             goes_on = np.flatnonzero(words != END)
-            self.advance((len(going) - len(goes_on)) * (most - step - 1))
+            self.advance(len(going) + (len(going) - len(goes_on)) * (most - step - 1))
             going = going.take(goes_on)
             known = known.take(goes_on)
-            state = state.T.take(goes_on, 1).T
+            state = state.take(goes_on)
             steps.append((going, words.take(goes_on)))
             lengths[going] = step + 1
             if (room := room - len(going)) < 0:
@@ -152,29 +127,3 @@ def _block_size(samples: int, length: int) -> int:
     """Each block has its own random numbers, so its size must not depend on the machine."""
     blocks = math.ceil(samples * length / TOKENS_IN_A_BLOCK)
     return math.ceil(samples / (blocks + blocks % 2 if blocks > 1 else 1))
-
-
-def _draw_plainly(
-    sampler: Sampler, slowly: Draw, state: np.ndarray, rng: np.random.Generator, advance: Advance
-) -> np.ndarray:
-    words, undecided = sampler.draw(state, rng)
-    advance(len(state) - len(undecided))
-    if len(undecided):
-        words[undecided] = slowly(state[undecided], rng, advance)
-    return words
-
-
-def _draw_by_state(
-    choices: Choices, state: np.ndarray, rng: np.random.Generator, advance: Advance
-) -> np.ndarray:
-    """Samples in the same state share the work of finding what may follow."""
-    samples_in: dict[tuple[int, ...], list[int]] = {}
-    for sample, row in enumerate(state.tolist()):
-        samples_in.setdefault(tuple(row), []).append(sample)
-    targets, words = rng.random(len(state)), np.empty(len(state), np.int64)
-    for row, samples in samples_in.items():
-        stop_if_asked()
-        following, running = choices(row)
-        words[samples] = following[running.searchsorted(targets[samples], side="right")]
-        advance(len(samples))
-    return words

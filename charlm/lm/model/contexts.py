@@ -1,16 +1,16 @@
 """Prompts -> the states that a model continues from."""
 
 import re
+from itertools import chain
 
-import polars as pl
+import numpy as np
 
+from charlm.arrays.ragged import as_strings_array
 from charlm.errors import InputError
-from charlm.lm.model.level import ABSENT
 from charlm.lm.model.stored import TextModel
-from charlm.ngram.ids import BEGIN, SPECIAL_WORDS, UNKNOWN
+from charlm.ngram.ids import SPECIAL_WORDS, UNKNOWN
 from charlm.sources import Source, open_text
-from charlm.text.segments import as_texts
-from charlm.text.tokenizers import MARKERS
+from charlm.text.segments import with_plain_line_ends
 
 _MARKER = re.compile(r"(?<!\S)</?s>(?: |$)")
 _UNKNOWN = re.compile(r"(?<!\S)<unk>(?!\S)")
@@ -24,29 +24,25 @@ def listed_prompts(source: Source, encoding: str) -> list[str]:
     return prompts
 
 
-def context_ids(model: TextModel, prompts: list[str]) -> list[list[int]]:
-    """The ids of each prompt's last segment. Markers in it are left out, under any tokenizer."""
-    tokenizer = model.tokenizer
-    texts = tokenizer.sentences(as_texts(prompts))
-    if tokenizer.segment in ("line", "sentence"):
-        texts = pl.Series([text.rstrip("\n").rpartition("\n")[2] for text in texts])
+def context_tokens(model: TextModel, prompts: list[str]) -> list[list[str]]:
+    """Of each prompt's last segment. Markers in it are left out, under any tokenizer."""
+    texts = list(map(with_plain_line_ends, prompts))
+    if model.tokenizer.segment in ("line", "sentence"):
+        texts = model.short_texts.sentences(texts)
+        texts = [text.rstrip("\n").rpartition("\n")[2] for text in texts]
     # Each text becomes stretches that are tokenized, with an <unk> between them.
     stretches = [_UNKNOWN.split(_MARKER.sub("", text)) for text in texts]
-    lists = iter(tokenizer.split(pl.Series([s for own in stretches for s in own])).to_list())
-    ids, unknown = model.lexicon.ids, SPECIAL_WORDS[UNKNOWN]
-    joined = ([t for _ in own for t in (unknown, *next(lists))][1:] for own in stretches)
-    return [[ids.get(t, UNKNOWN) for t in tokens if t not in MARKERS] for tokens in joined]
+    lists = iter(model.short_texts.split([stretch for own in stretches for stretch in own]))
+    unknown = SPECIAL_WORDS[UNKNOWN]
+    return [[token for _ in own for token in (unknown, *next(lists))][1:] for own in stretches]
 
 
-def state_after(model: TextModel, ids: list[int]) -> list[int]:
-    """One row of a state. It takes 10 µs in plain Python, against 175 through `advance`."""
-    ngrams = model.ngrams
-    words = [*([BEGIN] if model.tokenizer.marked else []), *ids[-ngrams.order :]]
-    state = [ABSENT] * (ngrams.order - 1)
-    for length in range(1, min(len(state), len(words)) + 1):
-        row = words[-length]
-        for level, word in zip(ngrams.levels[1:], words[len(words) - length + 1 :], strict=False):
-            if (row := level.find_one(row, word)) == ABSENT:
-                return state
-        state[length - 1] = row
-    return state
+def states_after(model: TextModel, contexts: list[list[str]]) -> np.ndarray:
+    ngrams, marked = model.ngrams, model.tokenizer.marked
+    contexts = [tokens[-ngrams.order :] for tokens in contexts]
+    lengths = np.array(list(map(len, contexts)))
+    ids = model.lexicon.find(as_strings_array(list(chain.from_iterable(contexts))))
+    rows = ngrams.scores(ids, lengths, marked, np.zeros(len(lengths), bool)).rows
+    states = np.full(len(lengths), ngrams.opening(marked), np.uint32)
+    states[lengths > 0] = ngrams.trie.as_states(rows[lengths.cumsum()[lengths > 0] - 1])
+    return states

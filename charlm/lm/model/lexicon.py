@@ -4,35 +4,29 @@ from functools import cached_property
 
 import numpy as np
 import polars as pl
+import pyarrow as pa
 
-from charlm.ngram.ids import FIRST_WORD, SPECIAL_WORDS, UNKNOWN
-
-OOV = 0
-"""Stands for a token that the model lacks. It is scored as `<unk>`, but counted apart."""
+from charlm.arrays.hashing import StringTable
+from charlm.arrays.ragged import as_strings_array, cut_strings, spans_of
+from charlm.lm.model.ngrams import OOV
+from charlm.ngram.ids import SPECIAL_WORDS, UNKNOWN
 
 
 class Lexicon:
-    def __init__(self, tokens: pl.Series) -> None:
-        self.tokens = tokens.rechunk()
-        self._words = self.tokens.slice(FIRST_WORD)
-
-    def __len__(self) -> int:
-        return len(self.tokens)
+    def __init__(self, table: StringTable) -> None:
+        self.table = table
 
     @cached_property
-    def ids(self) -> dict[str, int]:
-        """For a prompt's few tokens, for which `find` would take 200 µs."""
-        return dict(zip(self.tokens, range(len(self)), strict=True))
+    def tokens(self) -> pl.Series:
+        return pl.Series("token", cut_strings(self.table.data, self.table.offsets))
 
-    def find(self, tokens: pl.Series) -> np.ndarray:
-        """Each token's id, or `OOV`."""
-        token = pl.first()
-        place = pl.lit(self._words).search_sorted(token, side="left").cast(pl.Int32)
-        near = (place + FIRST_WORD).clip(upper_bound=len(self) - 1)
-        known = pl.when(pl.lit(self.tokens).gather(near) == token).then(near)
-        found = known.when(token == SPECIAL_WORDS[UNKNOWN]).then(UNKNOWN).otherwise(OOV)
-        query = tokens.to_frame().lazy().select(found)
-        return query.collect(engine="in-memory").to_series().to_numpy()
+    def find(self, tokens: pa.Array) -> np.ndarray:
+        """Each token's id, or `OOV`, which a marker is too."""
+        ids = self.table.find(*spans_of(tokens))
+        return np.where(ids < UNKNOWN, OOV, ids)
+
+    def knows(self, token: str) -> bool:
+        return bool(self.find(as_strings_array([token]))[0] != OOV)
 
 
 def with_special_words(words: pl.Series) -> pl.Series:

@@ -1,48 +1,30 @@
-"""An n-gram model in memory: a trie of sorted arrays, asked a whole batch at a time.
-
-Every model, whether estimated, pruned or imported, has the same form:
-
-    p(word | context) = weight(context, word) + backoff(context) × p(word | shorter context)
-
-Wherever an n-gram is in the model, so are the n-grams without its first and its last word.
-"""
+"""An n-gram model, asked a whole batch at a time."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from charlm.arrays.compiled import Bools, Int32s, kernel
 from charlm.arrays.ragged import counting_from
-from charlm.lm.model.level import ABSENT, Level
-from charlm.ngram.ids import BEGIN, with_markers
+from charlm.lm.model.trie import ROOT, SMALLEST, Trie
+from charlm.ngram.ids import BEGIN, END, NOTHING, UNKNOWN
 
-_SMALLEST = 1e-300
+OOV = NOTHING
+"""Stands for a token that the model lacks. It is scored as `<unk>`, but counted apart."""
+
+Before = Callable[[], np.ndarray | int]
+"""How many words stand before each."""
 
 
-class _Lookup:
-    """The probabilities of some words, as ever longer contexts are taken into account."""
+class Scored(NamedTuple):
+    """For each token of some segments, and each end."""
 
-    def __init__(self, unigrams: Level, words: np.ndarray) -> None:
-        self.words, self.order = words, 1
-        self.probabilities = unigrams.weights.take(words)
-        self.matched = np.ones(len(words), np.int8)
-        """The length of the longest known n-gram that each word ends."""
-
-    def lengthen(
-        self, level: Level, at: np.ndarray, contexts: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Add the next order, for the words `at`. Returns those that it has, and their rows."""
-        self.probabilities[at] *= level.backoffs.take(contexts)
-        possible = np.flatnonzero(self.matched.take(at) == self.order)
-        at = at.take(possible)
-        rows = level.find(contexts.take(possible), self.words.take(at))
-        found = np.flatnonzero(rows != ABSENT)
-        at, rows = at.take(found), rows.take(found)
-        self.order += 1
-        self.matched[at] = self.order
-        self.probabilities[at] = level.probabilities(rows, self.probabilities.take(at))
-        return at, rows
+    probabilities: np.ndarray
+    rows: np.ndarray
+    """Of the longest known n-gram that it ends."""
+    oov: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -50,83 +32,78 @@ class NgramModel:
     figures: ClassVar = "log10_prob", "perplexity"
     """What its scores are called."""
 
-    levels: list[Level]
-    interpolated: bool = True
-    """False if some weights are negative, as in a Katz model."""
+    trie: Trie
+    bounds: np.ndarray
+    """[order + 1] The first row of each order, and the end."""
 
     @property
     def order(self) -> int:
-        return len(self.levels)
+        return len(self.bounds) - 1
 
     @property
     def words(self) -> int:
-        return len(self.levels[0])
+        return int(self.bounds[1])
 
-    def scores(self, ids: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-        """[tokens] The probability of each id after those before it in its segment."""
-        lookup = _Lookup(self.levels[0], ids)
-        goes_on = np.ones(len(ids), bool)
-        goes_on[np.cumsum(lengths) - 1] = False
-        at, rows = np.arange(len(ids)), ids.astype(np.int64)  # where a known n-gram ends, its row
-        for level in self.levels[1:]:
-            contexts = np.flatnonzero(goes_on.take(at))
-            at, rows = lookup.lengthen(level, at.take(contexts) + 1, rows.take(contexts))
-        return self._finished(lookup, lambda: counting_from(0, lengths))
+    def rows_of(self, order: int) -> range:
+        return range(self.bounds[order - 1], self.bounds[order])
 
-    def log10_scores(self, ids: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-        """[tokens + segments] For each segment without markers: its tokens', then its end's."""
-        marked, lengths = with_markers(ids, lengths)
-        return np.log10(self.scores(marked, lengths)[marked != BEGIN])
+    def contexts_of(self, order: int) -> range:
+        """The rows that an order above the first continues."""
+        return range(max(ROOT + 1, self.bounds[order - 2]), self.bounds[order - 1])
+
+    def orders_of(self, rows: np.ndarray) -> np.ndarray:
+        return self.bounds.searchsorted(rows, side="right")
+
+    def scores(
+        self, ids: np.ndarray, lengths: np.ndarray, marked: bool, ends: np.ndarray
+    ) -> Scored:
+        """Of segments without markers. If `marked`, each follows `<s>`; some `ends` are scored."""
+        words, opens, oov = _as_text(np.asarray(ids, np.int32), np.asarray(lengths, np.int32), ends)
+        rows, scores = self.trie.walk(words, opens, self.opening(marked), self.order)
+        scores = self._finished(rows, scores, lambda: counting_from(int(marked), lengths + ends))
+        return Scored(scores, rows, oov)
+
+    def opening(self, marked: bool) -> int:
+        """The state in which a segment begins."""
+        return BEGIN if marked and self.order > 1 else ROOT
 
     def start(self, first: np.ndarray) -> np.ndarray:
-        """[count, order - 1] A state: the rows of the last 1, 2, … words, here of one first id."""
-        state = np.full((len(first), self.order - 1), ABSENT)
-        state[:, :1] = first[:, None]
-        return state
+        """The state after one first id."""
+        return self.trie.as_states(first.astype(np.uint32))
 
-    def advance(self, state: np.ndarray, words: np.ndarray) -> np.ndarray:
-        return self.step(state, words)[0]
+    def advance(self, states: np.ndarray, words: np.ndarray) -> np.ndarray:
+        return self.step(states, words)[0]
 
     def step(
-        self, state: np.ndarray, words: np.ndarray, before: np.ndarray | int = 0
+        self, states: np.ndarray, words: np.ndarray, before: np.ndarray | int = 0
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The next state, and each word's probability. `before` counts the words so far."""
-        lookup = _Lookup(self.levels[0], words)
-        following = np.full((self.order, len(words)), ABSENT)
-        following[0] = words
-        for n, contexts in enumerate(state.T, start=1):
-            known = np.flatnonzero(contexts != ABSENT)
-            at, rows = lookup.lengthen(self.levels[n], known, contexts.take(known))
-            following[n, at] = rows
-        return following[:-1].T, self._finished(lookup, lambda: before)
+        """The next states, and each word's probability. `before` counts the words so far."""
+        rows, probabilities = self.trie.step(states.astype(np.uint32), words.astype(np.int32))
+        return self.trie.as_states(rows), self._finished(rows, probabilities, lambda: before)
 
-    def distribution(self, state: np.ndarray) -> np.ndarray:
-        """[count, words] The probability of every word."""
-        probabilities = np.tile(self.levels[0].weights, (len(state), 1))
-        for level, contexts in zip(self.levels[1:], state.T, strict=True):
-            known = np.flatnonzero(contexts != ABSENT)
-            probabilities[known] *= level.backoffs[contexts[known], None]
-            starts = level.starts[contexts[known]]
-            sizes = level.starts[contexts[known] + 1] - starts
+    def distribution(self, states: np.ndarray) -> np.ndarray:
+        """[states, words] The probability of every word."""
+        trie = self.trie
+        probabilities = np.tile(trie.probabilities[: self.words], (len(states), 1))
+        longer = np.flatnonzero(states != ROOT)
+        if len(longer):
+            contexts = states[longer]
+            shorter, places = np.unique(trie.suffixes[contexts], return_inverse=True)
+            probabilities[longer] = self.distribution(shorter)[places]
+            probabilities[longer] *= trie.backoffs[contexts, None]
+            starts = trie.starts[contexts].astype(np.int64)
+            sizes = trie.starts[contexts + 1] - starts
             rows = counting_from(starts, sizes)
-            cells = np.repeat(known, sizes), level.words[rows]
-            probabilities[cells] = level.probabilities(rows, probabilities[cells])
+            probabilities[np.repeat(longer, sizes), trie.words[rows]] = trie.probabilities[rows]
         return probabilities
 
-    def drawing_weights(self, level: Level) -> np.ndarray:
-        return level.weights
-
-    def drawing_backoffs(self, level: Level, contexts: np.ndarray, own: np.ndarray) -> np.ndarray:
-        """For contexts whose `own` n-grams have these summed weights."""
-        return level.backoffs.take(contexts)
-
-    def _finished(self, lookup: _Lookup, before: Callable[[], np.ndarray | int]) -> np.ndarray:
-        return np.maximum(lookup.probabilities, _SMALLEST, out=lookup.probabilities)
+    def _finished(self, rows: np.ndarray, probabilities: np.ndarray, before: Before) -> np.ndarray:
+        return probabilities
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class StupidBackoff(NgramModel):
-    """Its levels list relative frequencies, and each order that is given up costs `alpha`.
+    """It lists relative frequencies, and each order that is given up costs `alpha`.
 
     It draws from the longest context that has any follower.
     """
@@ -135,14 +112,30 @@ class StupidBackoff(NgramModel):
 
     alpha: float
     unigram_counts: np.ndarray
+    firsts: np.ndarray
+    """[rows] Where each n-gram first occurs in the corpus, which breaks ties."""
 
-    def drawing_weights(self, level: Level) -> np.ndarray:
-        return self.unigram_counts if level is self.levels[0] else level.weights
+    def _finished(self, rows: np.ndarray, probabilities: np.ndarray, before: Before) -> np.ndarray:
+        given_up = np.minimum(before() + 1, self.order) - self.orders_of(rows)
+        probabilities *= (self.alpha ** np.arange(self.order)).take(given_up)
+        return np.maximum(probabilities, SMALLEST, out=probabilities)
 
-    def drawing_backoffs(self, level: Level, contexts: np.ndarray, own: np.ndarray) -> np.ndarray:
-        return own <= 0
 
-    def _finished(self, lookup: _Lookup, before: Callable[[], np.ndarray | int]) -> np.ndarray:
-        given_up = np.minimum(before() + 1, self.order) - lookup.matched
-        lookup.probabilities *= (self.alpha ** np.arange(self.order)).take(given_up)
-        return super()._finished(lookup, before)
+@kernel
+def _as_text(ids: Int32s, lengths: Int32s, ends: Bools) -> tuple[Int32s, Bools, Bools]:
+    """The words to score, which of them open a segment, and which were `OOV`."""
+    words = np.empty(len(ids) + len(ends), np.int32)
+    opens, oov = np.zeros(len(words), np.bool_), np.zeros(len(words), np.bool_)
+    read = size = 0
+    for segment in range(len(lengths)):
+        if lengths[segment] or ends[segment]:
+            opens[size] = True
+        for n in range(lengths[segment]):
+            oov[size + n] = ids[read + n] == OOV
+            words[size + n] = UNKNOWN if oov[size + n] else ids[read + n]
+        read += lengths[segment]
+        size += lengths[segment]
+        if ends[segment]:
+            words[size] = END
+            size += 1
+    return words[:size], opens[:size], oov[:size]

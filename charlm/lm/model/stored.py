@@ -1,31 +1,39 @@
-"""A `model` run -> a model in memory."""
+"""A `model` run -> a model to query: Parquet is turned into a trie once, which is then mapped."""
 
 from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Self
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.parquet as pq
 
-from charlm.lm.model import smoothing
+from charlm.arrays.hashing import StringTable
+from charlm.arrays.mapped import Allocate
+from charlm.arrays.ragged import spans_of
+from charlm.lm.model import building
 from charlm.lm.model.lexicon import Lexicon
 from charlm.lm.model.ngrams import NgramModel, StupidBackoff
+from charlm.lm.model.trie import Trie
 from charlm.runtime.memory import BudgetError
+from charlm.runtime.progress import progress
+from charlm.runtime.stopping import stop_if_asked
 from charlm.runtime.workers import Workers, once_per_process
 from charlm.storage import storage_of
-from charlm.store.run import Metrics, Run, footer_of, read_files, stored_bytes
+from charlm.store.derived import derived
+from charlm.store.run import Metrics, Run, damaged, footer_of, read_files, stored_bytes
+from charlm.text.short import ShortTexts
 from charlm.text.tokenizers import Tokenizer
 from charlm.tokens.stored import tokenizer_of
 
-BYTES_PER_NGRAM = 36
-BYTES_PER_WORD = 40
+BYTES_PER_WORD = 100
 COPIES_OF_A_WORD = 3
+ROWS_AT_ONCE = 1 << 18
 
 
-def model_bytes(ngrams: int, words: int, word_bytes: int) -> int:
-    """The memory that a loaded model takes."""
-    return ngrams * BYTES_PER_NGRAM + words * BYTES_PER_WORD + word_bytes * COPIES_OF_A_WORD
+def lexicon_bytes(words: int, word_bytes: int) -> int:
+    """The memory that a model takes beside its mapped files."""
+    return words * BYTES_PER_WORD + word_bytes * COPIES_OF_A_WORD
 
 
 @dataclass(frozen=True)
@@ -33,6 +41,11 @@ class TextModel:
     ngrams: NgramModel
     lexicon: Lexicon
     tokenizer: Tokenizer
+    run: Path | None
+
+    @cached_property
+    def short_texts(self) -> ShortTexts:
+        return ShortTexts(self.tokenizer)
 
 
 @dataclass(frozen=True)
@@ -45,59 +58,94 @@ class StoredModel:
     smoothing: str
     alpha: float
     metrics: Metrics
+    run: Path | None = None
+    """None while it is a draft, whose lookup is not kept."""
 
     @classmethod
     def of(cls, run: Run) -> Self:
-        manifest = run.manifest
-        files = [run.files(f"order_{n + 1}") for n in range(len(manifest.metrics["ngrams"]))]
+        manifest, metrics = run.manifest, run.manifest.metrics
+        files = [run.files(f"order_{n + 1}") for n in range(len(metrics["ngrams"]))]
         alpha = manifest.parameters.get("alpha", 1.0)
-        return cls(files, tokenizer_of(run), manifest.rules["smoothing"], alpha, manifest.metrics)
+        return cls(files, tokenizer_of(run), manifest.rules["smoothing"], alpha, metrics, run.path)
+
+    @property
+    def is_stupid(self) -> bool:
+        return self.smoothing == "stupid-backoff"
 
     @property
     def figures(self) -> tuple[str, str]:
-        return (StupidBackoff if self.smoothing == "stupid-backoff" else NgramModel).figures
+        return (StupidBackoff if self.is_stupid else NgramModel).figures
 
     def size(self) -> int:
-        ngrams = self.metrics["ngrams"]
-        listed = 8 * sum(ngrams) if self.smoothing == "imported" else 0
-        own = model_bytes(sum(ngrams), ngrams[0], stored_bytes(self.files[0], "token"))
-        return own + listed + self.tokenizer.memory
+        words = lexicon_bytes(self.metrics["ngrams"][0], stored_bytes(self.files[0], "token"))
+        return words + self.tokenizer.memory
 
     def beside(self, workers: Workers, is_last_step: bool = False) -> Workers:
         try:
-            return workers.beside(self.size(), "Querying this model", "shrink it with --prune")
+            return workers.beside(self.size(), "The model's vocabulary", "use --max-vocabulary")
         except BudgetError as refusal:
             raise refusal.final() if is_last_step else refusal from None
 
     def load(self) -> TextModel:
-        order, each = len(self.files), Workers.local().stream
-        match self.smoothing:
-            case "imported":
-                interpolated = not self.metrics["negative_weights"]
-                ngrams = smoothing.imported(self._column, order, interpolated, each)
-            case "stupid-backoff":
-                ngrams = smoothing.stupid_backoff(self._column, order, self.alpha, each)
-            case _:
-                ngrams = smoothing.kneser_ney(self._column, self.metrics["discounts"], each)
-        tokens = read_files(self.files[0], ["token"]).to_series()
-        return TextModel(ngrams, Lexicon(tokens), self.tokenizer)
+        own = ["unigram_counts", "firsts"] if self.is_stupid else []
+        names = [*Trie._fields, *StringTable._fields, "bounds", *own]
+        arrays = derived(self.run, "lookup", names, self._build)
+        trie = Trie(*(arrays[name] for name in Trie._fields))
+        table = StringTable(*(arrays[name] for name in StringTable._fields))
+        ngrams = NgramModel(trie, arrays["bounds"])
+        if self.is_stupid:
+            counts, firsts = arrays["unigram_counts"], arrays["firsts"]
+            ngrams = StupidBackoff(trie, ngrams.bounds, self.alpha, counts, firsts)
+        return TextModel(ngrams, Lexicon(table), self.tokenizer, self.run)
 
     shared = once_per_process(load)
 
-    def _column(self, order: int, name: str) -> np.ndarray | None:
-        """File by file into one array, because touching fresh memory costs more than decoding."""
-        files = self.files[order - 1]
-        footers = [footer_of(path) for path in files]
-        schema = footers[0].schema.to_arrow_schema()
-        if name not in schema.names:
-            return None
-        stored = pa.array([], schema.field(name).type).to_numpy().dtype
-        # Counts are turned into weights where they lie.
-        dtype = np.float64 if name == "count" and order > 1 else stored
-        starts = np.cumsum([0, *(footer.num_rows for footer in footers)])
-        column = np.empty(starts[-1], dtype)
-        for path, footer, start in zip(files, footers, starts, strict=False):
-            with storage_of(path).open_to_read(path) as stream:
-                part = pq.ParquetFile(stream, metadata=footer).read([name], use_threads=False)
-            column[start : start + footer.num_rows] = part[name].to_numpy()
-        return column
+    def _build(self, allocate: Allocate) -> None:
+        def keep(name: str, values: np.ndarray) -> None:
+            allocate(name, len(values), values.dtype.type)[:] = values
+
+        each = Workers.local().stream
+        with progress("Preparing the model's lookup"):
+            sizes = [[footer_of(file).num_rows for file in files] for files in self.files]
+            model = building.empty_model(list(map(sum, sizes)), allocate)
+            keep("bounds", model.bounds)
+            for name, values in self._table()._asdict().items():
+                keep(name, values)
+            homes = building.homes(model.trie)
+            if self.is_stupid:
+                homes["first"] = allocate("firsts", len(model.trie.words), np.int64)
+            # Imported unigrams have only weights. In format 1, so have all other rows.
+            is_listed = "probability" in footer_of(self.files[-1][0]).schema.names
+            homes["weight"] = model.trie.probabilities[: model.words if is_listed else None]
+            files = [file for files in self.files for file in files]
+            firsts = np.cumsum([0, *(size for own in sizes for size in own)]).tolist()
+            list(each(partial(_read_into, homes), zip(files, firsts, strict=False)))
+            if order := building.link(model):
+                raise damaged(self.files[order - 1][0].parent)
+            if self.is_stupid:
+                keep("unigram_counts", np.r_[0, model.trie.probabilities[1 : model.words]])
+                building.stupid_backoff(model, each)
+            elif self.smoothing == "imported":
+                building.imported(model, is_listed, each)
+            else:
+                building.kneser_ney(model, self.metrics["discounts"], each)
+
+    def _table(self) -> StringTable:
+        tokens = read_files(self.files[0], ["token"]).to_series().rechunk()
+        table, _ = StringTable.of(*spans_of(tokens.to_arrow()))
+        if len(table.heads) != len(tokens):
+            raise damaged(self.files[0][0])
+        return table
+
+
+def _read_into(homes: dict[str, np.ndarray], placed: tuple[Path, int]) -> None:
+    """Copy a file's columns to their homes, from a row on."""
+    path, first = placed
+    with storage_of(path).open_to_read(path) as stream:
+        file = pq.ParquetFile(stream)
+        names = [name for name in file.schema_arrow.names if len(homes.get(name, ())) > first]
+        for batch in file.iter_batches(ROWS_AT_ONCE, columns=names, use_threads=False):
+            stop_if_asked()
+            for name in names:
+                homes[name][first : first + len(batch)] = batch[name].to_numpy()
+            first += len(batch)

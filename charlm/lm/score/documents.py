@@ -1,18 +1,19 @@
-"""Text -> scores for each document, and their totals."""
+"""Segments -> scores for each token and each document, and their totals."""
 
 import math
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
+import pyarrow as pa
 
-from charlm.arrays.ragged import offsets_of
-from charlm.lm.model.lexicon import OOV, as_scored
-from charlm.lm.model.ngrams import NgramModel
+from charlm.arrays.compiled import Bools, Floats, Int64s, kernel
+from charlm.arrays.ragged import as_strings_array, counting_from
 from charlm.lm.model.stored import TextModel
+from charlm.ngram.ids import END, SPECIAL_WORDS
 from charlm.store.run import Metrics
-from charlm.text.segments import tokenize
+from charlm.text.segments import Segments
 
 _UNIT = 2**32
 """Totals are sums of whole 1 / `_UNIT`, so they do not depend on how the text was cut."""
@@ -27,8 +28,7 @@ class Totals:
 
     @classmethod
     def from_scores(cls, scores: np.ndarray, oov: np.ndarray) -> Self:
-        units = np.rint(scores * _UNIT).astype(np.int64)
-        return cls(len(scores), int(oov.sum()), int(units.sum()), int(units[oov].sum()))
+        return cls(len(scores), *_in_units(scores, oov))
 
     @classmethod
     def of(cls, parts: list[Self]) -> Self:
@@ -48,37 +48,71 @@ class Totals:
         }
 
 
-def score_ids(
-    model: NgramModel, found: np.ndarray, lengths: np.ndarray, marked: bool
-) -> tuple[np.ndarray, np.ndarray]:
-    """The log10 score of each token, and of each end if `marked`; and which of them are `OOV`."""
-    if not marked:
-        return np.log10(model.scores(as_scored(found), lengths)), found == OOV
-    scores = model.log10_scores(as_scored(found), lengths)
-    unknown = np.flatnonzero(found == OOV)
-    oov = np.zeros(len(scores), bool)
-    oov[unknown + np.searchsorted(np.cumsum(lengths), unknown, side="right")] = True
-    return scores, oov
+class ScoredDocuments:
+    def __init__(self, model: TextModel, segments: Segments, count: int, end: bool = True) -> None:
+        """Of `count` documents. Without `end`, each one's last segment is left unfinished."""
+        self._model, self._segments = model, segments
+        lengths, docs, marked = segments.lengths, segments.docs, model.tokenizer.marked
+        self._ends = np.full(len(lengths), marked)
+        if not end:
+            self._ends &= np.diff(docs, append=count) == 0
+        self._tokens = np.bincount(docs, lengths + self._ends, count).astype(np.int64)
+        ends = self._ends
+        if not marked:  # A document is one stream, so that its score depends on it alone.
+            lengths, ends = self._tokens, np.zeros(count, bool)
+        ids = model.lexicon.find(segments.words).take(segments.ids)
+        probabilities, self._rows, self._oov = model.ngrams.scores(ids, lengths, marked, ends)
+        self._scores = np.log10(probabilities, out=probabilities)
+
+    def totals(self) -> Totals:
+        return Totals.from_scores(self._scores, self._oov)
+
+    def by_document(self) -> list[pl.Series]:
+        sums, oov = _sums(self._scores, self._oov, self._tokens)
+        total, perplexity = self._model.ngrams.figures
+        return [
+            pl.Series("tokens", self._tokens),
+            pl.Series("oov", oov),
+            pl.Series(total, sums, nan_to_null=True),
+            pl.Series(perplexity, 10 ** (-sums / np.maximum(self._tokens, 1)), nan_to_null=True),
+        ]
+
+    def by_token(self) -> dict[str, Any]:
+        """The columns of `token_scores`, with the documents numbered from 0."""
+        segments, ngrams = self._segments, self._model.ngrams
+        words = pa.concat_arrays([segments.words, as_strings_array([SPECIAL_WORDS[END]])])
+        places = np.insert(segments.ids, segments.lengths.cumsum()[self._ends], len(words) - 1)
+        return {
+            "doc": np.repeat(np.arange(len(self._tokens)), self._tokens),
+            "position": counting_from(0, self._tokens),
+            "token": pa.DictionaryArray.from_arrays(places, words, safe=False),
+            ngrams.figures[0]: self._scores,
+            "order": ngrams.orders_of(self._rows),
+            "oov": self._oov,
+        }
 
 
-def score_texts(model: TextModel, texts: pl.Series) -> tuple[pl.DataFrame, Totals, int]:
-    """One row of figures for each text, their totals, and the literal markers dropped."""
-    segments, markers = tokenize(texts, model.tokenizer)
-    found = model.lexicon.find(pl.Series(segments.words)).take(segments.ids)
-    scored = segments.lengths + model.tokenizer.marked
-    tokens = np.bincount(segments.docs, scored, len(texts)).astype(np.int64)
-    starts = offsets_of(tokens)[:-1][tokens > 0]
-    # Without markers a document is one stream, so that its score depends on it alone.
-    lengths = segments.lengths if model.tokenizer.marked else tokens[tokens > 0]
-    scores, oov = score_ids(model.ngrams, found, lengths, model.tokenizer.marked)
+@kernel
+def _sums(scores: Floats, oov: Bools, tokens: Int64s) -> tuple[Floats, Int64s]:
+    """For documents of so many tokens. An empty one gets NaN, since 0 would win every ranking."""
+    sums, unknown = np.empty(len(tokens)), np.empty(len(tokens), np.int64)
+    first = 0
+    for doc in range(len(tokens)):
+        total, count = 0.0 if tokens[doc] else np.nan, 0
+        for at in range(first, first + tokens[doc]):
+            total += scores[np.uint64(at)]
+            count += oov[np.uint64(at)]
+        sums[doc], unknown[doc] = total, count
+        first += tokens[doc]
+    return sums, unknown
 
-    sums, oovs = np.zeros(len(texts)), np.zeros(len(texts), np.int64)
-    sums[tokens > 0] = np.add.reduceat(scores, starts)
-    oovs[tokens > 0] = np.add.reduceat(oov, starts, dtype=np.int64)
-    total, perplexity = model.ngrams.figures
-    figures = pl.DataFrame({"tokens": tokens, "oov": oovs, total: sums}).with_columns(
-        # A log probability of 0 would win every ranking.
-        pl.when(pl.col("tokens") > 0).then(total).alias(total)
-    )
-    figures = figures.with_columns((10 ** (-pl.col(total) / pl.col("tokens"))).alias(perplexity))
-    return figures, Totals.from_scores(scores, oov), int(markers.sum())
+
+@kernel
+def _in_units(scores: Floats, oov: Bools) -> tuple[int, int, int]:
+    unknown = total = unknown_total = 0
+    for at in range(len(scores)):
+        units = int(np.rint(scores[at] * _UNIT))
+        unknown += oov[at]
+        total += units
+        unknown_total += units * oov[at]
+    return unknown, total, unknown_total

@@ -12,14 +12,16 @@ import polars as pl
 from charlm.arrays import files as array_files
 from charlm.errors import InputError
 from charlm.lm.model.stored import StoredModel
+from charlm.lm.options import ScoreExtras
 from charlm.lm.score.buckets import Cut, buckets, find_cuts
-from charlm.lm.score.documents import Totals, score_texts
-from charlm.lm.tables import SCORES
+from charlm.lm.score.documents import ScoredDocuments, Totals
+from charlm.lm.tables import SCORES, TOKEN_SCORES
 from charlm.runtime.workers import Workers
 from charlm.sources import Source
 from charlm.sources.batch import REASONS, total_dropped
 from charlm.store import novelty
 from charlm.store.draft import Draft, Outcome
+from charlm.text.segments import tokenize
 from charlm.tokens.confirming import confirm
 from charlm.tokens.documents import common_schema, numbered
 from charlm.tokens.options import Reading
@@ -47,12 +49,12 @@ def write_scores(
     model: StoredModel,
     source: Source,
     reading: Reading,
-    with_text: bool,
+    extras: ScoreExtras,
     workers: Workers,
     draft: Draft,
 ) -> Outcome:
     workers = model.beside(beside_files(workers, len(source.files)))
-    score = partial(_score, model, with_text, draft.scratch)
+    score = partial(_score, model, extras, draft.scratch)
     expansion = reading.tokenizer.memory_per_byte(EXPANSION)
     parts = map_loads("Scoring", score, list(source.files), reading, workers, expansion)
     first_docs = np.cumsum([0, *(sum(n for _, n in part.pieces) for part in parts)]).tolist()
@@ -63,7 +65,7 @@ def write_scores(
 
     scored = sum(part.scored for part in parts)
     (cuts,) = workers.map("Ranking", partial(_cuts, scored), [[part.path for part in parts]])
-    write = partial(_write, model.figures[1], schema, cuts, draft)
+    write = partial(_write, model.figures, extras, schema, cuts, draft)
     tasks = [partial(write, part.path, n, first_docs[n]) for n, part in enumerate(parts)]
     workers.map("Writing scores", call, tasks)
 
@@ -84,16 +86,22 @@ def scoring_bytes(model: StoredModel, source: Source, reading: Reading) -> int:
     return model.size() + reading_bytes(source, reading, EXPANSION)
 
 
-def _score(stored: StoredModel, with_text: bool, scratch: Path, load: Load) -> _Part:
+def _score(stored: StoredModel, extras: ScoreExtras, scratch: Path, load: Load) -> _Part:
     rows = rows_of(load)
-    figures, totals, markers = score_texts(stored.shared(), rows["text"])
-    rows = (rows if with_text else rows.drop("text")).hstack(figures)
-    perplexities = figures[stored.figures[1]]
+    model = stored.shared()
+    segments, markers = tokenize(rows["text"], model.tokenizer)
+    scored = ScoredDocuments(model, segments, rows.height)
+    rows = (rows if extras.with_text else rows.drop("text")).hstack(scored.by_document())
+    perplexities = rows[stored.figures[1]]
     path = scratch / f"{os.urandom(8).hex()}.arrow"
     array_files.save(path, {"rows": rows, "values": perplexities.to_numpy()})
+    if extras.per_token:
+        array_files.save(path.with_suffix(".tokens"), scored.by_token())
     pieces = [(piece.file, piece.batch.rows.height) for piece in load]
-    dropped = total_dropped([*(p.batch.dropped for p in load), {"dropped_markers": markers}])
-    return _Part(path, rows.schema, pieces, perplexities.count(), totals, dropped)
+    dropped = total_dropped(
+        [*(p.batch.dropped for p in load), {"dropped_markers": int(markers.sum())}]
+    )
+    return _Part(path, rows.schema, pieces, perplexities.count(), scored.totals(), dropped)
 
 
 def _cuts(scored: int, paths: list[Path]) -> list[Cut]:
@@ -101,7 +109,8 @@ def _cuts(scored: int, paths: list[Path]) -> list[Cut]:
 
 
 def _write(
-    measure: str,
+    figures: tuple[str, str],
+    extras: ScoreExtras,
     schema: pl.Schema,
     cuts: list[Cut],
     draft: Draft,
@@ -110,5 +119,11 @@ def _write(
     first_doc: int,
 ) -> None:
     rows = numbered(array_files.load_frame(path, "rows"), first_doc, schema)
-    bucket = buckets(rows[measure].to_numpy(), rows["doc"].to_numpy(), cuts)
+    bucket = buckets(rows[figures[1]].to_numpy(), rows["doc"].to_numpy(), cuts)
     draft.write(SCORES.carrying(schema), rows.to_dict() | {"bucket": bucket}, part)
+    if extras.per_token:
+        names = ["doc", "position", "token", figures[0], "order", "oov"]
+        tokens = dict(
+            zip(names, array_files.load(path.with_suffix(".tokens"), *names), strict=True)
+        )
+        draft.write(TOKEN_SCORES, tokens | {"doc": tokens["doc"].to_numpy() + first_doc}, part)

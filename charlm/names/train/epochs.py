@@ -35,7 +35,9 @@ class Material:
         training, validation = (self.names.take(np.flatnonzero(m)) for m in (~self.held, self.held))
         self.validation = validation
         self.baseline = kneser_ney(training, self.alphabet.symbols)
-        self.baseline_scores = self.baseline.log10_scores(validation.ids, validation.lengths)
+        ends = np.ones(len(validation), bool)
+        scored = self.baseline.scores(validation.ids, validation.lengths, True, ends)
+        self.baseline_scores = np.log10(scored.probabilities)
 
 
 @dataclass(frozen=True)

@@ -6,19 +6,21 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import fsspec
 from botocore.session import get_session
+from fsspec.asyn import sync
 from s3fs.utils import FileExpired
 
 from charlm.errors import InputError, s3_errors_translated
 from charlm.sources.batch import counts
 from charlm.sources.filenames import stem
-from charlm.sources.limits import MIB
+from charlm.sources.limits import MIB, REQUESTS_AT_ONCE
 from charlm.sources.locate.addresses import has_wildcard, redact
 from charlm.sources.locate.listing import EVERYTHING, Listing, split_glob
 from charlm.sources.source import Source, SourceFile
@@ -54,6 +56,20 @@ def open_object(file: SourceFile) -> Iterator[BinaryIO]:
         yield io.BufferedReader(stream, MIB // 16)
 
 
+def with_content(file: SourceFile) -> SourceFile:
+    """In one request, where opening takes two. Any fault is left for `open_object` to meet."""
+    bucket, _, key = file.location.removeprefix("s3://").partition("/")
+    with suppress(OSError, InputError), s3_errors_translated():
+        store = _store()
+        reply = store.call_s3("get_object", Bucket=bucket, Key=key, **store.req_kw)
+        try:
+            if _etag(reply) == file.content_hash:
+                return replace(file, content=sync(store.loop, reply["Body"].read))
+        finally:
+            store.loop.call_soon_threadsafe(reply["Body"].close)
+    return file
+
+
 def sha256_of_object(file: SourceFile) -> str:
     with open_object(file) as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
@@ -72,7 +88,9 @@ def _store() -> Any:
     # Others write to the bucket too, so listings must not be remembered.
     settings = frozenset(item for item in os.environ.items() if item[0].startswith("AWS_"))
     unsigned = {"anon": True} if _lacks_credentials(settings) else {}
-    return fsspec.filesystem("s3", use_listings_cache=False, **unsigned)
+    config = {"max_pool_connections": REQUESTS_AT_ONCE}
+    config |= fsspec.config.conf.get("s3", {}).get("config_kwargs", {})
+    return fsspec.filesystem("s3", use_listings_cache=False, config_kwargs=config, **unsigned)
 
 
 @cache

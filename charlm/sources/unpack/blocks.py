@@ -61,16 +61,25 @@ class Block:
 
     def every_line(self) -> pl.DataFrame:
         """The `row` and `text` of each."""
-        # Line, line break, line, line break …, of which every other is kept.
-        cuts = np.zeros(2 * self.line_count + 1, np.int64)
-        cuts[1::2], cuts[2::2] = self.line_ends, self.line_ends + 1
-        lines = pl.Series("text", cut_strings(self.data, cuts)).gather_every(2)
-        return pl.DataFrame([pl.Series("row", np.arange(self.line, self.line + len(lines))), lines])
+        return self._lines_at(np.arange(self.line_count))
 
     def lines(self) -> pl.DataFrame:
         """Those that are not blank."""
-        lines = self.every_line()
-        return lines.filter(lines["text"].str.contains(r"\S"))
+        last = np.frombuffer(self.data, np.uint8).take(self.line_ends - 1)
+        filled = np.flatnonzero(last != ord("\n"))
+        lines = self._lines_at(filled)
+        # Most lines show by their last byte that they are not blank.
+        unsure = np.flatnonzero(last.take(filled).view(np.int8) <= ord(" "))
+        blank = unsure[~lines["text"].gather(unsure).str.contains(r"\S").to_numpy()]
+        return lines[np.delete(np.arange(len(filled)), blank)] if len(blank) else lines
+
+    def _lines_at(self, numbers: np.ndarray) -> pl.DataFrame:
+        # Line, what lies between, line, what lies between …, of which every other is kept.
+        cuts = np.zeros(2 * len(numbers) + 1, np.int64)
+        cuts[1::2] = np.r_[0, self.line_ends + 1].take(numbers)
+        cuts[2::2] = self.line_ends.take(numbers)
+        lines = pl.Series("text", cut_strings(self.data, cuts)).gather_every(2, offset=1)
+        return pl.DataFrame([pl.Series("row", numbers + self.line), lines])
 
     def stripped_lines(self, space: str | None = None) -> pl.DataFrame:
         """Those that are not blank, without the `space` around them."""

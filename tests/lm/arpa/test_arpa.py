@@ -51,7 +51,13 @@ def test_kenlm_scores_the_export_as_we_score_the_model(train, order, prune):
         ours = [
             math.log10(model.probability(w, " ".join(words[:at]))) for at, w in enumerate(words)
         ]
-        assert ours == pytest.approx([score for score, *_ in theirs.full_scores(line)], abs=1e-4)
+        scores, orders, unknown = zip(*theirs.full_scores(line), strict=True)
+        assert ours == pytest.approx(scores, abs=1e-4)
+        by_token = model.score_tokens(line)
+        assert by_token["log10_prob"].to_list() == pytest.approx(scores, abs=1e-4)
+        assert by_token.select("order", "oov").rows() == list(zip(orders, unknown, strict=True))
+        unfinished = model.score(line, end=False)["log10_prob"][0]
+        assert unfinished == pytest.approx(theirs.score(line, eos=False), abs=1e-3)
 
 
 @pytest.mark.parametrize("options", [{}, {"prune": [0, 1]}, {"tokenizer": "chars"}, {"order": 12}])
@@ -187,13 +193,19 @@ ngram 2=2
 
 
 @pytest.mark.parametrize("backoff", [1.98, 1000])
-@pytest.mark.parametrize("temperature", [1, 0.5])
+@pytest.mark.parametrize("temperature", [1, 0.5, 2])
 def test_a_katz_model_ranks_and_draws_by_its_probabilities(tmp_path, backoff, temperature):
     model = imported(tmp_path, KATZ.replace("BACKOFF", str(math.log10(backoff))))
     by_hand = {"a": 0.01, "b": 0.3 * backoff, "c": 0.1 * backoff, "</s>": 0.1 * backoff}
     assert model.next_tokens("c", top=1) == [("b", pytest.approx(by_hand["b"]))]
     weights = {word: p ** (1 / temperature) for word, p in by_hand.items()}
     assert_frequencies(first_words(model, "c", temperature=temperature), weights)
+
+
+def test_a_shadowed_word_does_not_stall_a_cold_draw(tmp_path):
+    """Backing off from `c` would give `a` more than any word truly has."""
+    model = imported(tmp_path, KATZ.replace("BACKOFF", "0"))
+    assert set(first_words(model, "c", temperature=1e-6)) == {"b"}
 
 
 @pytest.mark.parametrize(

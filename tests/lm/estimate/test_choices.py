@@ -34,7 +34,8 @@ def test_estimating_in_memory_equals_the_formula(order):
         for at, word in enumerate([*segment, "</s>"])
     ]
     model = estimate(ids, lengths, FIRST_WORD + 10, order)
-    assert 10 ** model.log10_scores(ids, lengths) == pytest.approx(expected)
+    scored = model.scores(ids, lengths, True, np.ones(len(lengths), bool))
+    assert scored.probabilities == pytest.approx(expected)
 
 
 def test_of_equally_frequent_words_the_first_in_byte_order_stay(train):

@@ -1,4 +1,5 @@
 import math
+from collections import Counter
 
 import openpyxl
 import pytest
@@ -13,7 +14,7 @@ LINES = [*random_lines(0, 400, words=15), "w0 <unk> w2", "w0 w1 <unk>"]
 @pytest.mark.parametrize("prune", [[0], [0, 1, 2]])
 @pytest.mark.parametrize(
     ("temperature", "top_k"),
-    [(1, None), (0.7, None), (1.5, None), (1, 4), (0.7, 4), (0.0001, None), (0, None)],
+    [(t, k) for t in (0.3, 0.7, 1, 2) for k in (None, 4)] + [(2, 12), (0.0001, None), (0, None)],
 )
 def test_kneser_ney_draws_by_its_probabilities(train, prune, temperature, top_k):
     _, model = train(LINES, order=4, prune=prune)
@@ -33,6 +34,25 @@ def test_kneser_ney_draws_by_its_probabilities(train, prune, temperature, top_k)
         assert [p for _, p in best] == pytest.approx(
             [model.probability(w, prompt) for w, _ in best]
         )
+
+
+@pytest.mark.parametrize(("temperature", "top_k"), [(0.3, None), (1, None), (2, None), (2, 300)])
+def test_the_rare_words_of_a_large_vocabulary_get_their_share(train, temperature, top_k):
+    lines = random_lines(1, 4000, words=3000)
+    _, model = train(lines, order=3)
+    words = [word for word in model.vocabulary if word != "<unk>"]
+    ranked = sorted(words, key=lambda word: -model.probability(word, "w1 w0"))
+    best = model.next_tokens("w1 w0", top_k or len(words))
+    assert [p for _, p in best] == pytest.approx(
+        [model.probability(w, "w1 w0") for w in ranked[:top_k]]
+    )
+    # In groups of 37 ranks, which straddle the sampler's blocks.
+    group_of = {word: rank // 37 for rank, (word, _) in enumerate(best)}
+    weights = Counter()
+    for word, probability in best:
+        weights[group_of[word]] += probability ** (1 / temperature)
+    drawn = first_words(model, "w1 w0", temperature=temperature, top_k=top_k)
+    assert_frequencies([group_of[word] for word in drawn], weights)
 
 
 @pytest.mark.parametrize("temperature", [1, 0.5])

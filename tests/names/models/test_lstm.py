@@ -40,7 +40,7 @@ def test_a_score_is_the_mixture_of_keras_and_kneser_ney(model, network, trained)
     share = trained.manifest.metrics["lstm_share"]
     ngrams = kneser_ney(model.alphabet.encode(fold(model.known["name"])), model.alphabet.symbols)
     name = model.alphabet.encode(pl.Series(NAMES[:1]))
-    counted = 10 ** ngrams.log10_scores(name.ids, name.lengths)
+    counted = ngrams.scores(name.ids, name.lengths, True, np.ones(1, bool)).probabilities
     mixed = np.log10(share * by_keras(network, name) + (1 - share) * counted).sum()
     # The mixture gives the little that both spend on markers to the real characters.
     assert mixed < model.score(NAMES[:1])["log10_prob"].item() < mixed + 0.02

@@ -10,7 +10,7 @@ import s3fs
 from moto.server import ThreadedMotoServer
 
 from charlm.errors import InputError
-from charlm.sources import TextOptions, read, resolve
+from charlm.sources import TextOptions, fetched_ahead, read, resolve
 from charlm.storage import location
 
 
@@ -109,3 +109,18 @@ def test_a_public_bucket_needs_no_credentials(load, client, monkeypatch, tmp_pat
     assert load("s3://public/a.txt").texts == load("s3://public/a*").texts == ["owls"]
     with pytest.raises(InputError, match="Check the AWS credentials"):
         load("s3://public/b.txt")
+
+
+def test_small_objects_are_fetched_ahead_and_changed_ones_refused(put, monkeypatch):
+    monkeypatch.setattr("charlm.sources.ahead.FETCHED_AHEAD_BYTES", 3)
+    monkeypatch.setattr("charlm.sources.ahead.REQUESTS_AT_ONCE", 2)
+    texts = ["a", "long", "b", "c", "old"]
+    for number, text in enumerate(texts):
+        bucket = put(f"{number} é.txt", text.encode())
+    source = resolve(bucket)
+    put("4 é.txt", b"new")
+    *files, changed = fetched_ahead(source.files)
+    assert [file.content for file in files] == [b"a", None, b"b", b"c"]
+    assert [next(read(file, TextOptions())).rows["text"][0] for file in files] == texts[:-1]
+    with pytest.raises(InputError, match="changed"):
+        list(read(changed, TextOptions()))

@@ -1,6 +1,6 @@
 """The rule of `words`, as regular expressions. Of two alternatives that match, the first wins."""
 
-from charlm.text.scripts import WITH_DICTIONARY, WITHOUT_DICTIONARY
+from charlm.text.rules.scripts import WITH_DICTIONARY, WITHOUT_DICTIONARY
 
 _LETTER = rf"[\p{{L}}\p{{M}}\p{{N}}--{WITH_DICTIONARY}{WITHOUT_DICTIONARY}]"
 _INITIALS = r"\p{LC}{1,2}(?:\.\p{LC})+\.(?-u:\B)"

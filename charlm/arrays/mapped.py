@@ -1,0 +1,48 @@
+"""Arrays that are filled in place, in memory or in mapped files that need not fit in it."""
+
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import BinaryIO
+
+import numpy as np
+
+from charlm.runtime.stopping import stop_if_asked
+
+Allocate = Callable[[str, int, type], np.ndarray]
+"""Given a name, a length and a type: an array of zeros."""
+
+_ZEROS_AT_ONCE = 4 << 20
+
+
+def in_memory(name: str, length: int, dtype: type) -> np.ndarray:
+    return np.zeros(length, dtype)
+
+
+def in_temporary_file(name: str, length: int, dtype: type) -> np.ndarray:
+    """The file has no name, and so goes with the process however that ends."""
+    with TemporaryFile() as file:
+        return _zeros_in(file, length, dtype)
+
+
+def in_folder(folder: Path, name: str, length: int, dtype: type) -> np.ndarray:
+    with (folder / f"{name}.npy").open("w+b") as file:
+        return _zeros_in(file, length, dtype)
+
+
+def from_folder(folder: Path, name: str) -> np.ndarray:
+    """To read. A file that is cut short raises `ValueError`."""
+    return np.asarray(np.lib.format.open_memmap(folder / f"{name}.npy", "r"))
+
+
+def _zeros_in(file: BinaryIO, length: int, dtype: type) -> np.ndarray:
+    """They are written out, since a full disk under a mapped file would kill the process."""
+    kind, zeros = np.dtype(dtype), memoryview(bytes(_ZEROS_AT_ONCE))
+    header = {"descr": kind.str, "fortran_order": False, "shape": (length,)}
+    np.lib.format.write_array_header_1_0(file, header)
+    first = file.tell()
+    for left in range(length * kind.itemsize, 0, -len(zeros)):
+        stop_if_asked()
+        file.write(zeros[:left])
+    file.flush()
+    return np.asarray(np.memmap(file, kind, "r+", first, (length,)))
