@@ -88,9 +88,10 @@ class Tokenizer:
 
     def split(self, texts: pl.Series) -> pl.Series:
         """The list of tokens in each text."""
-        if self.dictionary_runs and not spelling.is_plain(texts):
-            return self.encode(texts).as_lists()
-        return self._matches(texts)
+        lists = self._matches(texts)
+        may_have_runs = self.dictionary_runs and not spelling.is_plain(texts)
+        has_runs = may_have_runs and lists.explode().str.contains(self.dictionary_runs).any()
+        return self.encode(texts).as_lists() if has_runs else lists
 
     def encode(self, texts: pl.Series) -> Encoded:
         encoded = Encoded.of(self._matches(texts))

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import product
 
 import polars as pl
 import pytest
@@ -47,6 +48,16 @@ def test_every_letter_is_cut_alike_wherever_it_stands(options):
     letters = filter(str.isalnum, map(chr, range(0x530)))
     words = [f"{letter} {letter}a a{letter} 1{letter}{letter}" for letter in letters]
     assert_same_segments(ShortTexts(options.as_tokenizer()), words)
+
+
+@pytest.mark.parametrize("options", TOKENIZERS)
+def test_every_kind_of_word_is_cut_alike_between_any_marks(options):
+    marks = ["".join(pair) for pair in product(["", *"\"'“‘«([”’»)],.;:!?"], repeat=2)]
+    words = ["www", "http", "I", "Ab", "7", "1a", "Жук", "ός"]
+    chunks = [
+        f"{own}{word} {word}{own} {own[:1]}{word}{own[1:]}" for own in marks for word in words
+    ]
+    assert_same_segments(ShortTexts(options.as_tokenizer()), chunks)
 
 
 def test_forgetting_changes_nothing(monkeypatch):
