@@ -16,7 +16,9 @@ def main():
         inputs.brown(),
         inputs.manuals(),
         inputs.handbook(),
+        inputs.german(),
         inputs.other(),
+        inputs.rust(),
         inputs.english(),
     ):
         by_hand = [peer("count", engine, text, OUT / engine) for engine in ("duckdb", "polars")]

@@ -14,7 +14,9 @@ from pathlib import Path
 WORK = Path(os.environ.get("CHARLM_BENCHMARKS", Path(tempfile.gettempdir(), "charlm-benchmarks")))
 OUT = WORK / "out"
 PEERS = Path(__file__).parent / "peers"
+CACHE = WORK / "cache"
 RUNS = int(os.environ.get("CHARLM_BENCHMARK_RUNS", 3))
+os.environ["CHARLM_CACHE"] = str(CACHE)
 
 
 @dataclass(frozen=True)

@@ -65,6 +65,12 @@ def ascii_tokens(text):
     return pl.read_lines(text).to_series().str.to_lowercase().str.extract_all(ASCII_TOKEN)
 
 
+def first_tokens(count, parts):
+    lines = pl.Series("".join(parts).replace("\r", "").split("\n"))
+    so_far = lines.str.to_lowercase().str.count_matches(ASCII_TOKEN).cum_sum()
+    return lines.filter(so_far <= count) + "\n"
+
+
 @made_once("brown.txt")
 def brown():
     for batch in read(resolve("brown").files[0], TextOptions()):
@@ -95,16 +101,30 @@ def handbook():
 @made_once("other.txt")
 def other():
     """Ten million tokens to score: the Python and Perl manuals, then a bilingual dictionary."""
-    whole = "".join(
-        [
-            *texts("python3.11-doc", "**/_sources/**/*.txt"),
-            *texts("perl-doc", "**/*.pod"),
-            *texts("dict-freedict-eng-deu", "**/*.dict.dz"),
-        ]
-    )
-    lines = pl.Series(whole.replace("\r", "").split("\n"))
-    so_far = lines.str.to_lowercase().str.count_matches(ASCII_TOKEN).cum_sum()
-    yield from lines.filter(so_far <= 10_000_000) + "\n"
+    parts = [
+        *texts("python3.11-doc", "**/_sources/**/*.txt"),
+        *texts("perl-doc", "**/*.pod"),
+        *texts("dict-freedict-eng-deu", "**/*.dict.dz"),
+    ]
+    return first_tokens(10_000_000, parts)
+
+
+@made_once("fortunes.txt")
+def fortunes():
+    """Quotations, verse and jokes. Nothing was tuned on them."""
+    yield from texts("fortunes", "usr/share/games/fortunes/*[!t8]")  # Not .dat or .u8.
+
+
+@made_once("german.txt")
+def german():
+    """Five million tokens of a German–English dictionary. Nothing was tuned on them."""
+    return first_tokens(5_000_000, texts("dict-freedict-deu-eng", "**/*.dict.dz"))
+
+
+@made_once("rust.txt")
+def rust():
+    """Rust's manual without its tags. Nothing was tuned on it."""
+    return (re.sub(r"<[^>]*>", " ", page) for page in texts("rust-doc", "**/*.html"))
 
 
 @made_once("documents.jsonl")

@@ -5,15 +5,12 @@ import re
 
 from benchmarks import inputs
 from benchmarks.harness import (
-    OUT,
     WORK,
     clear,
     flow,
     measure,
-    peer,
     row,
     side_by_side,
-    size_of,
     table,
     times,
 )
@@ -74,7 +71,8 @@ def estimation():
         "Against lmplz",
         "With `--arpa`",
     )
-    for text in (inputs.brown(), inputs.manuals(), inputs.other(), inputs.english()):
+    texts = inputs.brown, inputs.manuals, inputs.german, inputs.other, inputs.rust, inputs.english
+    for text in (make() for make in texts):
         tokens = inputs.tokenized(text)
         commands = (
             lmplz(tokens, "-o", 5, "--discount_fallback"),
@@ -85,36 +83,6 @@ def estimation():
         row(text.stem, ours, with_arpa, theirs, times(theirs, ours), times(theirs, with_arpa))
 
 
-def scoring():
-    table(
-        "Scoring ten million tokens under the English model",
-        "From",
-        "charlm",
-        "KenLM",
-        "Against KenLM",
-    )
-    raw, ready = inputs.other(), inputs.tokenized(inputs.other())
-    measure([KENLM / "build_binary", "probing", ARPA, BINARY])
-    measure(flow("ngram_model", "--corpus", inputs.english(), "--tokenizer", "ascii"))
-    ours, theirs = side_by_side(
-        flow("score_text", "--model", "english", "--corpus", raw, "--force"),
-        peer("score", BINARY, raw, WORK / "kenlm.parquet"),
-    )
-    row("Raw text, beside the Python module", ours, theirs, times(theirs, ours))
-    ours, theirs = side_by_side(
-        flow("score_text", "--model", "english-tokens", "--corpus", ready, "--force"),
-        lambda: measure([KENLM / "query", "-v", "summary", BINARY], stdin=ready),
-    )
-    row("Ready tokens, beside `query`, which writes no table", ours, theirs, times(theirs, ours))
-    sizes = size_of(OUT / "model/english/current/"), size_of(BINARY)
-    row(
-        "The model on disk",
-        *(f"{size / 1e6:.0f} MB" for size in sizes),
-        f"{sizes[1] / sizes[0]:.1f}x",
-    )
-
-
 def main():
     agreement()
     estimation()
-    scoring()

@@ -1,8 +1,6 @@
 """Memory budgets, ten times the text, and runs that add to a folder."""
 
 import shutil
-from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
 
 import polars as pl
 
@@ -16,7 +14,6 @@ from benchmarks.harness import (
     peer,
     row,
     side_by_side,
-    size_of,
     table,
     times,
 )
@@ -117,23 +114,7 @@ def incremental():
         )
 
 
-def volumes():
-    table("Bytes for each token", "Tokens", "Job", "Shuffled", "Stored", "Its `tokens` run")
-    for corpus in (inputs.tokenized(inputs.english()), inputs.tenfold()):
-        for job in (counting, estimating):
-            clear()
-            with ThreadPoolExecutor(1) as pool:
-                running, spilled = pool.submit(measure, job(corpus)), {}
-                while not wait([running], 0.1).done:
-                    with suppress(FileNotFoundError):
-                        spilled |= {file: file.stat().st_size for file in OUT.rglob("*.windows")}
-            manifest = running.result().manifest
-            sizes = sum(spilled.values()), size_of(OUT / manifest["kind"]), size_of(OUT / "tokens")
-            tokens = manifest["metrics"]["tokens"]
-            row(f"{tokens:,}", job.__name__, *(f"{size / tokens:.1f}" for size in sizes))
-
-
 def main():
-    for section in (tenfold, budgets, scoring, incremental, volumes):
+    for section in (tenfold, budgets, scoring, incremental):
         section()
     clear()

@@ -8,7 +8,7 @@ cd "$work/packages"
 apt-get update -qq
 apt-get install -y -qq time strace
 for package in dict-gcide dict-wn dict-foldoc linux-doc-6.1 perl-doc python3.11-doc \
-  dict-freedict-eng-deu debian-handbook \
+  dict-freedict-{eng-deu,deu-eng} debian-handbook rust-doc fortunes \
   manpages-de manpages-fr manpages-pl manpages-ru manpages-uk \
   fortunes-zh libreoffice-help-{zh-cn,hi,km,dz} libreoffice-l10n-{th,he}; do
   if [ ! -d "$package" ]; then

@@ -11,7 +11,7 @@ KINDS = {
     "tokens": ("tokenize_corpus", [tokens.DOCUMENTS, tokens.SEGMENTS, tokens.VOCABULARY]),
     "counts": ("ngram_counts", [phrases.ngrams(1)]),
     "model": ("ngram_model", [lm.model_order(1)]),
-    "scores": ("score_text", [lm.SCORES]),
+    "scores": ("score_text", [lm.SCORES, lm.TOKEN_SCORES]),
     "texts": ("generate_text", [lm.TEXTS]),
     "collocations": ("collocations", [phrases.COLLOCATIONS]),
     "keyness": ("keyness", [phrases.keyness(1)]),

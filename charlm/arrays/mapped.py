@@ -11,8 +11,16 @@ from charlm.runtime.stopping import stop_if_asked
 
 Allocate = Callable[[str, int, type], np.ndarray]
 """Given a name, a length and a type: an array of zeros."""
+Build = Callable[[Allocate], object]
+Arrays = dict[str, np.ndarray]
 
 _ZEROS_AT_ONCE = 4 << 20
+
+
+def made_by(build: Build, allocate: Allocate) -> Arrays:
+    arrays: Arrays = {}
+    build(lambda name, length, dtype: arrays.setdefault(name, allocate(name, length, dtype)))
+    return arrays
 
 
 def in_memory(name: str, length: int, dtype: type) -> np.ndarray:

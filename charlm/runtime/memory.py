@@ -13,10 +13,11 @@ from charlm.errors import InputError
 from charlm.runtime.progress import log
 
 MB = 10**6
-LIBRARY_BYTES = 230 * MB
-"""What Python, Polars and Arrow occupy before any data."""
+LIBRARY_BYTES = 280 * MB
+"""What Python, Polars, Arrow and Numba occupy before any data."""
 MAPPED_LIBRARY_BYTES = 200 * MB
-SMALLEST_SHARE = 100 * MB
+"""The most of that which is their own files."""
+SMALLEST_SHARE = 50 * MB
 SMALLEST_BUDGET = 400 * MB
 CONTROL_GROUPS, OWN_CONTROL_GROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 _UNITS = {"k": 1, "m": 2, "g": 3, "t": 4}

@@ -27,6 +27,7 @@ from charlm.runtime.stopping import Result, run_until, stop_if_asked
 Item = TypeVar("Item")
 
 USUAL_TASK_BYTES = 400 * MB
+WORTH_A_THREAD_BYTES = 100 * MB
 
 
 class Cluster(Protocol):
@@ -56,7 +57,7 @@ class Workers:
 
     @property
     def threads(self) -> int:
-        return max(1, min(self.cores, self.free // SMALLEST_SHARE))
+        return max(1, min(self.cores, self.free // WORTH_A_THREAD_BYTES))
 
     @property
     def share(self) -> int:

@@ -91,6 +91,16 @@ def test_one_thread_and_a_small_budget(corpus, out, expected):
     assert_same(results(corpus, out, "--memory", "400MB", env=env), expected)
 
 
+def test_a_model_beyond_the_budget_is_tested_exported_and_scored_with(corpus, out, expected):
+    options = {"corpus": corpus, "out": out, "dataset": "same", "memory": "400MB"}
+    with patch("charlm.lm.model.stored.BYTES_PER_NGRAM", 10**6):
+        model = build_flow(
+            "ngram_model", order=3, holdout=0.1, prune=[0, 0, 1], arpa=True, **options
+        )
+        scores = build_flow("score_text", model="same", per_token=True, **options)
+    assert_same(expected | {"model": model, "scores": scores}, expected)
+
+
 def test_a_vocabulary_beyond_the_budget_is_refused_with_the_remedy(corpus, out):
     with (
         patch("charlm.lm.model.stored.BYTES_PER_WORD", 10**7),

@@ -65,8 +65,10 @@ def write_model(
         metrics["discounts"] = [discounts_from(counts) for counts in counts_of_counts]
     if options.holdout or options.arpa:
         files = [draft.files(f"order_{n}") for n in range(1, options.order + 1)]
-        stored = StoredModel(files, tokenizer, options.smoothing, options.alpha, metrics)
-        workers = stored.beside(workers, is_last_step=True)
+        stored = StoredModel(
+            files, tokenizer, options.smoothing, options.alpha, metrics, draft.path
+        )
+        stored, workers = stored.as_draft(workers)
         if options.holdout:
             metrics = metrics | _holdout_metrics(corpus, stored, workers)
         if options.arpa:

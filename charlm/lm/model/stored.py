@@ -1,6 +1,6 @@
 """A `model` run -> a model to query: Parquet is turned into a trie once, which is then mapped."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Self
@@ -9,13 +9,13 @@ import numpy as np
 import pyarrow.parquet as pq
 
 from charlm.arrays.hashing import StringTable
-from charlm.arrays.mapped import Allocate
+from charlm.arrays.mapped import Allocate, in_memory, in_temporary_file, made_by
 from charlm.arrays.ragged import spans_of
 from charlm.lm.model import building
 from charlm.lm.model.lexicon import Lexicon
 from charlm.lm.model.ngrams import NgramModel, StupidBackoff
 from charlm.lm.model.trie import Trie
-from charlm.runtime.memory import BudgetError
+from charlm.runtime.memory import SMALLEST_SHARE, BudgetError
 from charlm.runtime.progress import progress
 from charlm.runtime.stopping import stop_if_asked
 from charlm.runtime.workers import Workers, once_per_process
@@ -26,6 +26,7 @@ from charlm.text.short import ShortTexts
 from charlm.text.tokenizers import Tokenizer
 from charlm.tokens.stored import tokenizer_of
 
+BYTES_PER_NGRAM = 36
 BYTES_PER_WORD = 100
 COPIES_OF_A_WORD = 3
 ROWS_AT_ONCE = 1 << 18
@@ -41,7 +42,7 @@ class TextModel:
     ngrams: NgramModel
     lexicon: Lexicon
     tokenizer: Tokenizer
-    run: Path | None
+    run: Path
 
     @cached_property
     def short_texts(self) -> ShortTexts:
@@ -58,8 +59,9 @@ class StoredModel:
     smoothing: str
     alpha: float
     metrics: Metrics
-    run: Path | None = None
-    """None while it is a draft, whose lookup is not kept."""
+    run: Path
+    unkept: Allocate | None = None
+    """Where a draft's lookup lies, which no later job could use."""
 
     @classmethod
     def of(cls, run: Run) -> Self:
@@ -86,10 +88,20 @@ class StoredModel:
         except BudgetError as refusal:
             raise refusal.final() if is_last_step else refusal from None
 
+    def as_draft(self, workers: Workers) -> tuple[Self, Workers]:
+        """Its lookup stays in memory if that leaves half the room. Also the workers that remain."""
+        workers, size = self.beside(workers, True), sum(self.metrics["ngrams"]) * BYTES_PER_NGRAM
+        if size > (workers.free - SMALLEST_SHARE) // 2:
+            return replace(self, unkept=in_temporary_file), workers
+        return replace(self, unkept=in_memory), workers.beside(size, "The model")
+
     def load(self) -> TextModel:
         own = ["unigram_counts", "firsts"] if self.is_stupid else []
         names = [*Trie._fields, *StringTable._fields, "bounds", *own]
-        arrays = derived(self.run, "lookup", names, self._build)
+        if self.unkept:
+            arrays = made_by(self._build, self.unkept)
+        else:
+            arrays = derived(self.run, "lookup", names, self._build)
         trie = Trie(*(arrays[name] for name in Trie._fields))
         table = StringTable(*(arrays[name] for name in StringTable._fields))
         ngrams = NgramModel(trie, arrays["bounds"])

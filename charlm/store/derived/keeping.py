@@ -1,14 +1,13 @@
 """Finding a run's arrays in the cache, or making them there."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 from filelock import Timeout
 
-from charlm.arrays.mapped import Allocate, from_folder, in_folder, in_temporary_file
+from charlm.arrays.mapped import Arrays, Build, from_folder, in_folder, in_temporary_file, made_by
 from charlm.errors import UnavailableError, s3_errors_translated
 from charlm.runtime.progress import log
 from charlm.runtime.stopping import stop_if_asked
@@ -16,14 +15,9 @@ from charlm.storage import Disk, children
 from charlm.store.derived.entry import Entry
 from charlm.store.derived.sweeping import sweep
 
-Arrays = dict[str, np.ndarray]
-Build = Callable[[Allocate], object]
 
-
-def derived(run: Path | None, name: str, arrays: list[str], build: Build) -> Arrays:
-    """The `arrays` that `build` allocates and fills. Without a run or a cache, none are kept."""
-    if run is None:
-        return _temporary(build)
+def derived(run: Path, name: str, arrays: list[str], build: Build) -> Arrays:
+    """The `arrays` that `build` allocates and fills. Without a cache, each call builds them."""
     entry = Entry.of(run)
     if found := _mapped(entry, name, arrays):
         return found
@@ -37,7 +31,7 @@ def derived(run: Path | None, name: str, arrays: list[str], build: Build) -> Arr
         raise
     except OSError as error:
         log.warning(f"The model's {name} cannot be kept for the next job: {error}")
-    return _mapped(entry, name, arrays) or _temporary(build)
+    return _mapped(entry, name, arrays) or made_by(build, in_temporary_file)
 
 
 def _mapped(entry: Entry, name: str, arrays: list[str]) -> Arrays | None:
@@ -73,9 +67,3 @@ def _write(folder: Path, build: Build) -> None:
         draft.rename(folder)
     finally:
         disk.remove(draft)
-
-
-def _temporary(build: Build) -> Arrays:
-    arrays: Arrays = {}
-    build(lambda name, *shape: arrays.setdefault(name, in_temporary_file(name, *shape)))
-    return arrays
