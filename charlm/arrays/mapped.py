@@ -1,6 +1,7 @@
 """Arrays that are filled in place, in memory or in mapped files that need not fit in it."""
 
 from collections.abc import Callable
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import BinaryIO
@@ -45,12 +46,14 @@ def from_folder(folder: Path, name: str) -> np.ndarray:
 
 def _zeros_in(file: BinaryIO, length: int, dtype: type) -> np.ndarray:
     """They are written out, since a full disk under a mapped file would kill the process."""
-    kind, zeros = np.dtype(dtype), memoryview(bytes(_ZEROS_AT_ONCE))
-    header = {"descr": kind.str, "fortran_order": False, "shape": (length,)}
-    np.lib.format.write_array_header_1_0(file, header)
-    first = file.tell()
-    for left in range(length * kind.itemsize, 0, -len(zeros)):
+    kind, header, zeros = np.dtype(dtype), BytesIO(), memoryview(bytes(_ZEROS_AT_ONCE))
+    fields = {"descr": kind.str, "fortran_order": False, "shape": (length,)}
+    np.lib.format.write_array_header_1_0(header, fields)
+    # From the very start, so that Linux can cache the file in huge pages, which read faster.
+    for left in range(header.tell() + length * kind.itemsize, 0, -len(zeros)):
         stop_if_asked()
         file.write(zeros[:left])
+    file.seek(0)
+    file.write(header.getvalue())
     file.flush()
-    return np.asarray(np.memmap(file, kind, "r+", first, (length,)))
+    return np.asarray(np.memmap(file, kind, "r+", header.tell(), (length,)))
