@@ -23,6 +23,8 @@ deployments:
   - {name: default, entrypoint: "charlm.flows.ngram_counts:ngram_counts", work_pool: *pool}
   - {name: default, entrypoint: "charlm.flows.ngram_model:ngram_model", work_pool: *pool}
   - {name: default, entrypoint: "charlm.flows.score_text:score_text", work_pool: *pool}
+  - {name: default, entrypoint: "charlm.flows.filter_text:filter_text", work_pool: *pool}
+  - {name: default, entrypoint: "charlm.flows.overlap:overlap", work_pool: *pool}
   - {name: default, entrypoint: "charlm.flows.generate_text:generate_text", work_pool: *pool}
   - {name: default, entrypoint: "charlm.flows.name_sequences:name_sequences", work_pool: *pool}
   - {name: default, entrypoint: "charlm.flows.train_names:train_names", work_pool: *pool}
@@ -54,6 +56,18 @@ deployments:
       corpus: incoming
       keep: 7
       expect: ["perplexity<2000"]
+  - name: nightly
+    entrypoint: "charlm.flows.filter_text:filter_text"
+    work_pool: *pool
+    concurrency_limit: *one_at_a_time
+    schedules:
+      - {cron: "30 3 * * *", timezone: UTC, active: false}
+    parameters:
+      model: corpus
+      corpus: incoming
+      export: clean
+      keep: 2
+      expect: ["kept_share>0.2"]
   - name: nightly
     entrypoint: "charlm.flows.generate_names:generate_names"
     work_pool: *pool

@@ -8,6 +8,8 @@ SECTIONS = [
     "counts",
     "models",
     "scoring",
+    "verdicts",
+    "cleaning",
     "calls",
     "analysis",
     "names",

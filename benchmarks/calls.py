@@ -24,10 +24,9 @@ def timed(call, *arguments, **options):
     return statistics.median(seconds), result
 
 
-def model_of(text, name, *options):
-    measure(
-        flow("ngram_model", "--corpus", text, "--tokenizer", "ascii", "--dataset", name, *options)
-    )
+def model_of(text, name, *options, tokenizer="ascii"):
+    options = "--tokenizer", tokenizer, "--dataset", name, *options
+    measure(flow("ngram_model", "--corpus", text, *options))
     return lambda: charlm.load_model(name, out=OUT)
 
 
@@ -77,7 +76,7 @@ def whole_texts():
     for text in (inputs.brown(), inputs.english()):
         lines = pl.read_lines(text).to_series()
         measure(flow("ngram_counts", "--corpus", text))
-        model = model_of(text, "words", "--tokenizer", "words")()
+        model = model_of(text, "words", tokenizer="words")()
         top = charlm.scan("counts", text.stem, "ngrams_2", out=OUT).top_k(10, by="count")
         found = timed(charlm.count_ngrams, lines), timed(top.collect), timed(model.score, lines)
         row(text.stem, *(f"{seconds:.2f} s" for seconds, _ in found))

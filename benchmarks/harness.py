@@ -48,6 +48,10 @@ def peer(name, *arguments):
     return [sys.executable, PEERS / f"{name}.py", *arguments]
 
 
+def datatrove(name, *arguments):
+    return [WORK / "datatrove/bin/python", *peer(name, *arguments)[1:]]
+
+
 def measure(command, stdin=os.devnull):
     """Through GNU time, because a child of this process would inherit its peak memory."""
     with tempfile.NamedTemporaryFile("r") as peak, Path(stdin).open("rb") as source:

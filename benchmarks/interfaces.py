@@ -18,6 +18,8 @@ def steps(corpus, reference, names, count):
         "ngram_counts": text,
         "ngram_model": text,
         "score_text": text | {"model": "d"},
+        "filter_text": text | {"model": "d"},
+        "overlap": text | {"reference": str(reference)},
         "generate_text": {"model": "d", "count": count},
         "collocations": text,
         "keyness": text | {"reference": str(reference)},

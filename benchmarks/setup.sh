@@ -10,12 +10,19 @@ apt-get install -y -qq time strace
 for package in dict-gcide dict-wn dict-foldoc linux-doc-6.1 perl-doc python3.11-doc \
   dict-freedict-{eng-deu,deu-eng} debian-handbook rust-doc fortunes \
   manpages-de manpages-fr manpages-pl manpages-ru manpages-uk \
-  fortunes-zh libreoffice-help-{zh-cn,hi,km,dz} libreoffice-l10n-{th,he}; do
+  debian-reference-ja debian-faq-zh-cn maint-guide-zh-cn \
+  fortunes-zh libreoffice-help-{zh-cn,ja,hi,km,dz} libreoffice-l10n-{th,he}; do
   if [ ! -d "$package" ]; then
     apt-get download -qq "$package"
     dpkg-deb --extract "$package"_*.deb "$package"
   fi
 done
+
+# In an environment of its own, since it holds other libraries back.
+if [ ! -d "$work/datatrove" ]; then
+  python3 -m venv "$work/datatrove"
+  "$work/datatrove/bin/pip" install --quiet 'datatrove[io,processing]==0.10.*' spacy kenlm
+fi
 
 if [ ! -x "$work/kenlm/bin/lmplz" ]; then
   apt-get install -y -qq build-essential cmake python3-pip zlib1g-dev libbz2-dev liblzma-dev \

@@ -1,52 +1,56 @@
 """A model and a corpus -> `scores`, one row for each document."""
 
-from functools import partial
+from typing import Any
 
 from charlm.frame import define
 from charlm.jobs.job import Job
 from charlm.jobs.options import JobOptions
 from charlm.jobs.recipe import Recipe
-from charlm.lm.model.stored import StoredModel
-from charlm.lm.options import MODEL_HELP, ScoreExtras
-from charlm.lm.score.write import scoring_bytes, write_scores
-from charlm.options import REQUIRED, Addresses, option
-from charlm.sources import Source, TextOptions
+from charlm.lm.options import ScoreExtras, ScoringModels
+from charlm.lm.score.scorer import EXPANSION, Scorer
+from charlm.lm.score.write import write_scores
+from charlm.sources import Source
+from charlm.store.draft import Draft, Outcome
 from charlm.store.run import Run
-from charlm.tokens.options import CORPUS_HELP, Reading
+from charlm.tokens.options import GivenCorpus, Reading
+from charlm.tokens.size import reading_bytes
 from charlm.tokens.stored import tokenizer_of
 
 
-class ScoreOptions(ScoreExtras, TextOptions):
-    """Scoring"""
-
-    corpus: Addresses = option(REQUIRED, CORPUS_HELP, min_length=1)
+class ScoreOptions(ScoreExtras, GivenCorpus):
+    pass
 
 
-class Options(ScoreOptions, JobOptions):
-    """Scoring"""
-
-    main = ("model", "corpus", "with_text", "per_token", "out")
-
-    model: str = option(REQUIRED, MODEL_HELP, min_length=1)
+class Options(ScoringModels, ScoreOptions, JobOptions):
+    main = ("model", "corpus", "against", "with_text", "per_token", "out")
 
 
 def build(job: Job, options: Options) -> Run:
-    model, source, reading = _inputs(job, options)
-    scoring = ScoreOptions.within(options)
-    recipe = Recipe.of("scores", scoring, named_by=2, corpus=source, model=model)
-    stored = StoredModel.of(model)
-    write = partial(write_scores, stored, source, reading, ScoreExtras.within(options), job.workers)
+    model, against = open_models(job, options)
+    source, reading = open_corpus(job, options, model)
+    scorer, scoring = Scorer.of(model, against), ScoreOptions.within(options)
+    recipe = Recipe.of("scores", scoring, named_by=2, corpus=source, model=model, against=against)
+
+    def write(draft: Draft) -> Outcome:
+        extras, earlier = ScoreExtras.within(options), job.earlier_work(recipe)
+        return write_scores(scorer, source, reading, extras, earlier, job.workers, draft)
+
     return job.produce(recipe, write)
 
 
-def forecast(job: Job, options: Options) -> int:
-    model, source, reading = _inputs(job, options)
-    return scoring_bytes(StoredModel.of(model), source, reading)
+def forecast(job: Job, options: Any, expansion: int = EXPANSION) -> int:
+    model, against = open_models(job, options)
+    reading = reading_bytes(*open_corpus(job, options, model), expansion)
+    return Scorer.of(model, against).size() + reading
 
 
-def _inputs(job: Job, options: Options) -> tuple[Run, Source, Reading]:
-    model, source = job.open("model", options.model), job.fetch(options.corpus, options.sha256)
-    return model, source, Reading.of(options, tokenizer_of(model))
+def open_models(job: Job, options: ScoringModels) -> tuple[Run, Run | None]:
+    model = job.open("model", options.model)
+    return model, job.open("model", options.against) if options.against else None
+
+
+def open_corpus(job: Job, options: GivenCorpus, model: Run) -> tuple[Source, Reading]:
+    return job.fetch(options.corpus, options.sha256), Reading.of(options, tokenizer_of(model))
 
 
 score_text = define("score_text", Options, build, forecast)

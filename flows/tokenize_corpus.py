@@ -21,8 +21,7 @@ def build(job: Job, options: CorpusOptions) -> Run:
     source, reading, recipe = _planned(job, options)
 
     def write(draft: Draft) -> Outcome:
-        earlier, folder = job.earlier_work(recipe, "shards"), job.workspace.resumable
-        return write_tokens(source, reading, earlier, folder, job.workers, draft)
+        return write_tokens(source, reading, job.earlier_work(recipe), job.workers, draft)
 
     run = job.produce(recipe, write)
     if options.unwrap == "auto" and (files := run.manifest.metrics["unwrapped_files"]):

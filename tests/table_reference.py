@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from charlm.filtering import tables as filtering
 from charlm.lm import tables as lm
 from charlm.names import tables as names
 from charlm.phrases import tables as phrases
@@ -12,6 +13,8 @@ KINDS = {
     "counts": ("ngram_counts", [phrases.ngrams(1)]),
     "model": ("ngram_model", [lm.model_order(1)]),
     "scores": ("score_text", [lm.SCORES, lm.TOKEN_SCORES]),
+    "filtered": ("filter_text", [filtering.KEPT, filtering.VERDICTS]),
+    "overlaps": ("overlap", [phrases.OVERLAPS]),
     "texts": ("generate_text", [lm.TEXTS]),
     "collocations": ("collocations", [phrases.COLLOCATIONS]),
     "keyness": ("keyness", [phrases.keyness(1)]),
@@ -23,8 +26,8 @@ KINDS = {
 OPENING = """# Tables
 
 Each lies at `OUT/<kind>/<dataset>/current/<table>/*.parquet`. Its rows run through its files in
-name order, and an empty table is a file without rows. In `documents` and the `scores` of text, the
-source's `id` and `--meta` columns follow `row`.
+name order, and an empty table is a file without rows. In `documents`, `verdicts`, `overlaps` and
+the `scores` of text, the source's `id` and `--meta` columns follow `row`.
 """
 
 
@@ -39,6 +42,8 @@ def page():
         for table in tables:
             title = table.name.replace("_1", "_N")
             lines += [f"**`{title}`.** {table.description.rstrip('.')}.\n"]
+            if not table.columns:
+                continue
             lines += ["| Column | Type | Meaning |", "|---|---|---|"]
             for column in table.columns:
                 many = column.name == "w1" and kind != "collocations"

@@ -9,7 +9,7 @@ import pytest
 ROOT = Path(__file__).parents[1]
 LAYERS = [
     *("errors", "options", "runtime", "storage", "arrays", "sources", "store", "text", "tokens"),
-    *("ngram", "phrases", "lm", "names", "report", "jobs", "frame", "flows"),
+    *("ngram", "phrases", "lm", "filtering", "names", "report", "jobs", "frame", "flows"),
 ]
 """Each may import those before it."""
 ONLY_IN = {

@@ -39,6 +39,11 @@ def load(path: Path, *names: str) -> list[pa.Array]:
     return [batch[name].values for name in names]
 
 
+def names_in(path: Path) -> list[str]:
+    with path.open("rb") as file:
+        return list(pa.ipc.open_file(file).schema.names)
+
+
 def load_numbers(path: Path, *names: str) -> list[np.ndarray]:
     return [array.to_numpy() for array in load(path, *names)]
 

@@ -6,6 +6,8 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
+from charlm.arrays.compiled import Floats, Int32s, Int64s, kernel
+
 
 def offsets_of(lengths: np.ndarray, dtype: type = np.int64) -> np.ndarray:
     """[spans + 1] Where each span starts, and where the last one ends: a running total."""
@@ -18,6 +20,19 @@ def counting_from(starts: np.ndarray | int, lengths: np.ndarray) -> np.ndarray:
     """For each span: its start, its start + 1, and so on. From 0, an item's place in its span."""
     offsets = offsets_of(lengths)
     return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
+
+
+@kernel
+def sums_over(values: Floats, places: Int32s, lengths: Int64s) -> Floats:
+    """For each span of `places`, the sum of the values there."""
+    sums, first = np.empty(len(lengths)), 0
+    for span in range(len(lengths)):
+        total = 0.0
+        for at in range(first, first + lengths[span]):
+            total += values[np.uint32(places[np.uint64(at)])]
+        sums[span] = total
+        first += lengths[span]
+    return sums
 
 
 def as_lists(items: pa.Array | np.ndarray, lengths: np.ndarray) -> pa.Array:

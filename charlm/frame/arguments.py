@@ -16,7 +16,8 @@ _PLACEHOLDERS = {
     **dict.fromkeys(["prompt", "starts_with", "ends_with"], "TEXT"),
     **{"expect": "CONDITION", "memory": "SIZE", "scheduler": "ADDRESS", "dataset": "NAME"},
     **{"tokenizer": "NAME|FILE", "token_pattern": "REGEX", "where": "COLUMN=VALUE"},
-    "date_format": "PATTERN",
+    **{"date_format": "PATTERN", "require": "CONDITION", "against": "MODEL"},
+    **{"reference_column": "COLUMN"},
 }
 
 
@@ -70,11 +71,12 @@ def parser_for(name: str, purpose: str, options: type[Options]) -> ArgumentParse
 def _argument(field: str, declared: FieldInfo) -> dict[str, Any]:
     text = (declared.description or "").replace("%", "%%")
     kinds = (declared.annotation, *get_args(declared.annotation))
+    placeholder = declared.title or _PLACEHOLDERS.get(field, field.upper())
     if bool in kinds:
         return {"action": "store_true", "help": text}
     choices = [str(c) for kind in kinds if get_origin(kind) is Literal for c in get_args(kind)]
     number = "N" if int in kinds else "X" if float in kinds else ""
-    argument = {"metavar": "|".join(choices) or number or _PLACEHOLDERS.get(field, field.upper())}
+    argument = {"metavar": "|".join(choices) or number or placeholder}
     if any(get_origin(kind) is list for kind in kinds):
         if int in kinds:
             return argument | {"action": "extend", "nargs": "+", "help": text}

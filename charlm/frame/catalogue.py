@@ -14,6 +14,8 @@ FLOWS = {
     "ngram_counts": Flow("counts", "Count a corpus's n-grams"),
     "ngram_model": Flow("model", "Estimate an n-gram language model, or import one from ARPA"),
     "score_text": Flow("scores", "Score each document of a corpus under an n-gram model"),
+    "filter_text": Flow("filtered", "Keep the documents of a corpus that are worth training on"),
+    "overlap": Flow("overlaps", "Find the passages that a corpus shares with a reference"),
     "generate_text": Flow("texts", "Generate text from an n-gram model"),
     "name_sequences": Flow("name_sequences", "Turn a list of names into training sequences"),
     "train_names": Flow("name_model", "Train a character LSTM on a list of names"),

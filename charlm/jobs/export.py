@@ -29,7 +29,7 @@ ExportPath = Annotated[
 def export(rows: pl.DataFrame, column: str, path: str) -> None:
     """Write every column to a workbook, or `column` alone to a text file, one row on each line."""
     if path.lower().endswith(".xlsx"):
-        content = _workbook(rows.with_columns(pl.col(pl.List(pl.String)).list.join(" ")))
+        content = workbook(rows.with_columns(pl.col(pl.List(pl.String)).list.join(" ")))
     else:
         lines = rows[column].str.replace_all(r"\r\n?|\n", " ")
         content = "".join(f"{line}\n" for line in lines).encode()
@@ -39,7 +39,7 @@ def export(rows: pl.DataFrame, column: str, path: str) -> None:
         raise InputError(f"--export: cannot write {path}: {error}") from None
 
 
-def _workbook(rows: pl.DataFrame) -> bytes:
+def workbook(rows: pl.DataFrame) -> bytes:
     from xlsxwriter import Workbook
 
     _refuse_what_no_sheet_holds(rows)

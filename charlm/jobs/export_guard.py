@@ -28,6 +28,10 @@ def refuse_among(export: str, source: Source, root: Path) -> None:
     target = _real(export)
     if _overwrites(target, source):
         raise InputError(f"--export: {export} would overwrite an input. Choose another file.")
+    _refuse_becoming_input(export, target, source, root)
+
+
+def _refuse_becoming_input(export: str, target: Path, source: Source, root: Path) -> None:
     if not source.folder:
         return
     folder, outputs = _real(source.folder), _real(root)
@@ -37,6 +41,18 @@ def refuse_among(export: str, source: Source, root: Path) -> None:
             f"--export: {export} would become part of the input {source.address}. "
             "Choose a place outside it."
         )
+
+
+def refuse_copies_among(export: str, source: Source, other: Source | None, root: Path) -> None:
+    """For a folder that is to get a copy of each of a source's files."""
+    folder, sources = _real(export), [*(source.parts or [source])]
+    sources += (other.parts or [other]) if other else []
+    inputs = {_real(file.location) for own in sources for file in own.files}
+    for copy in (folder / file.name for file in source.files):
+        if copy in inputs:
+            raise InputError(f"--export: {copy} would overwrite an input. Choose another folder.")
+        for own in sources:
+            _refuse_becoming_input(export, copy, own, root)
 
 
 def _overwrites(target: Path, source: Source) -> bool:

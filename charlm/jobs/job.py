@@ -1,7 +1,7 @@
 """One execution of a flow: reuse or make each run, check it, publish it."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
@@ -26,6 +26,7 @@ from charlm.store.draft import Draft, Outcome, tables_in
 from charlm.store.finding import find_run
 from charlm.store.run import FORMAT_VERSION, Manifest, Metrics, Run
 from charlm.store.workspace import Workspace
+from charlm.tokens.sharding import EarlierWork
 
 Step = Callable[[str, Callable[[], Any]], Any]
 """Runs a named piece of work that is safe to try again."""
@@ -125,17 +126,22 @@ class Job:
             return Dataset(self.root / recipe.kind / self.options.dataset)
         return default_dataset(recipe, self.root)
 
-    def earlier_work(self, recipe: Recipe, folder: str) -> list[Path]:
-        """Files to draw on: those that interrupted jobs finished, and the newest like run's."""
+    def earlier_work(self, recipe: Recipe, despite: Iterable[str] = ()) -> EarlierWork:
+        """The shards that interrupted jobs finished, and those of the newest like run.
+
+        That run may differ in the parameters `despite`.
+        """
+        folder, ignored = self.workspace.resumable, dict.fromkeys(despite)
         if self.requested and self.options.force:
-            return []
+            return EarlierWork([], folder)
         files = self.workspace.resumable_files()
         with self.workspace.lock():
             for run in self.dataset(recipe).runs():
-                if run.manifest.parameters == recipe.parameters and run.is_whole():
+                is_alike = run.manifest.parameters | ignored == recipe.parameters | ignored
+                if is_alike and run.is_whole():
                     self.workspace.use(run.path)
-                    return files + run.files(folder)
-        return files
+                    return EarlierWork(files + run.files("shards"), folder)
+        return EarlierWork(files, folder)
 
     def produce(self, recipe: Recipe, write: Callable[[Draft], Outcome]) -> Run:
         """The run that follows a recipe: an earlier one if there is one, or else `write`'s."""

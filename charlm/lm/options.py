@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import model_validator
 
-from charlm.options import Options, option
+from charlm.options import REQUIRED, Options, option
 from charlm.phrases.options import Order
 from charlm.sources import ReadOptions
 from charlm.text.options import TokenOptions
@@ -66,6 +66,13 @@ class ImportOptions(TokenOptions):
     from_arpa: str | None = option(None, "Import this ARPA file instead of estimating a model")
     encoding: Annotated[str, ReadOptions.model_fields["encoding"]] = "utf-8"
     sha256: Annotated[str | None, ReadOptions.model_fields["sha256"]] = None
+
+
+class ScoringModels(Options):
+    """Scoring"""
+
+    model: str = option(REQUIRED, MODEL_HELP, min_length=1)
+    against: str | None = option(None, "A model of general text, to find what is more like --model")
 
 
 class ScoreExtras(Options):

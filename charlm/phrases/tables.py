@@ -3,6 +3,7 @@
 import polars as pl
 
 from charlm.store.schema import Column, Table
+from charlm.tokens.tables import DOCUMENTS
 
 GROUP = Column("group", pl.String, "The value of `--by`", only="with `--by`", repeats=True)
 
@@ -53,3 +54,16 @@ def keyness(order: int) -> Table:
         Column("log_likelihood", pl.Float64, "Rayson and Garside's G²: the evidence"),
         Column("log_ratio", pl.Float64, "Hardie's: the effect, in doublings; negative if rarer"),
     )
+
+
+OVERLAPS = Table(
+    "overlaps",
+    "One row for each pair of documents that share a passage, sorted by `doc` and `reference_doc`.",
+    *DOCUMENTS.columns,
+    Column("reference_doc", pl.Int64, "The reference's document, from 0"),
+    Column("reference_source", pl.String, "Its file", repeats=True),
+    Column("reference_row", pl.Int64, "Its line or row in that file"),
+    Column("reference_id", pl.String, "Its `id`, as text", only="if it has one"),
+    Column("tokens", pl.Int64, "The words in the longest run that they share", repeats=True),
+    Column("text", pl.String, "That passage, as the corpus spells it"),
+)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from charlm.report.panel import Panel
-from charlm.report.panels import corpus, models, names
+from charlm.report.panels import corpus, filtering, models, names
 from charlm.store.run import Run
 
 CORPUS, TEXT_MODEL, NAME_MODEL = CHAPTERS = ("Corpus", "Text model", "Name model")
@@ -45,6 +45,13 @@ KINDS = {
     "keyness": Kind(
         CORPUS, "Keyness", corpus.keyness, ("key_ngrams",), ("order", "by", "min_count"), "tokens"
     ),
+    "overlaps": Kind(
+        CORPUS,
+        "Overlap",
+        filtering.overlaps,
+        ("overlapping_documents", "overlapping_references", "documents", "references"),
+        ("corpus", "reference", "order"),
+    ),
     "model": Kind(
         TEXT_MODEL,
         "Model",
@@ -60,6 +67,14 @@ KINDS = {
         ("corpus",),
         "model",
         watched="documents",
+    ),
+    "filtered": Kind(
+        TEXT_MODEL,
+        "Filtering",
+        filtering.filtered,
+        ("kept_share", "kept", "documents", "new_documents"),
+        ("corpus", "reference", "skip_rule", "require"),
+        "model",
     ),
     "texts": Kind(
         TEXT_MODEL, "Sample text", models.texts, ("samples",), ("temperature", "seed"), "model"

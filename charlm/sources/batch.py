@@ -4,7 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
 import polars as pl
+
+from charlm.sources.records.originals import Originals, taken
 
 REASONS = (
     *("skipped_files", "bad_files", "bad_rows", "title_rows", "excluded_rows", "missing_text"),
@@ -18,6 +21,15 @@ class Batch:
     """One document in each row: `source`, `row`, `text`, then the carried columns."""
     dropped: dict[str, int] = field(default_factory=dict)
     """How many rows or files were passed over or changed, by reason."""
+    originals: list[Originals] = field(default_factory=list)
+    """The same documents whole, if that was asked for."""
+
+    @property
+    def size(self) -> int:
+        return int(self.rows.estimated_size()) + sum(part.size for part in self.originals)
+
+    def take(self, places: np.ndarray, dropped: dict[str, int]) -> "Batch":
+        return Batch(self.rows[places], dropped, list(taken(self.originals, places)))
 
 
 def documents(
@@ -56,7 +68,8 @@ def merge(batches: Sequence[Batch]) -> Batch:
         return batches[0]
     frames = [batch.rows for batch in batches] or [no_documents().rows]
     rows = pl.concat(frames, how="diagonal_relaxed", rechunk=True)
-    return Batch(rows, total_dropped(batch.dropped for batch in batches))
+    originals = [part for batch in batches for part in batch.originals]
+    return Batch(rows, total_dropped(batch.dropped for batch in batches), originals)
 
 
 def regroup(batches: Iterable[Batch], batch_bytes: int) -> Iterator[Batch]:
@@ -66,7 +79,7 @@ def regroup(batches: Iterable[Batch], batch_bytes: int) -> Iterator[Batch]:
     any_yielded = False
     for batch in batches:
         held.append(batch)
-        size += int(batch.rows.estimated_size()) + 256
+        size += batch.size + 256
         if size >= batch_bytes // 2:
             yield merge(held)
             held, size, any_yielded = [], 0, True

@@ -26,6 +26,7 @@ FORMATS = {
 RUNNING_TEXT = ("text", "markdown", "html")
 SERVED_AS_A_PAGE = "text/html"
 """In place of a format. Servers say this of previews and logins, and careless ones of any file."""
+_COMPRESSIONS = ("gz", "gzip", "bz2", "xz", "zst", "zstd")
 _PACKING = re.compile(r"(\.(gz|gzip|bz2|xz|zst|zstd|zip|tar|tgz|tbz2?|txz))+$", re.IGNORECASE)
 _CLUTTER = ("thumbs.db", "desktop.ini")
 _BOOKKEEPING = re.compile(
@@ -44,6 +45,11 @@ def format_of(name: str) -> str | None:
 
 def is_packed(name: str) -> bool:
     return bool(_PACKING.search(name))
+
+
+def compression_of(name: str) -> str | None:
+    suffix = name.rpartition(".")[2].lower()
+    return {"gzip": "gz", "zstd": "zst"}.get(suffix, suffix) if suffix in _COMPRESSIONS else None
 
 
 def stem(name: str) -> str:

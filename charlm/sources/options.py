@@ -91,6 +91,8 @@ class Request:
     batch_bytes: int
     is_alone: bool
     """Whether no other file could have a column that this one lacks."""
+    whole: bool = False
+    """Whether batches are to hold their `originals`."""
 
     @property
     def column(self) -> str:

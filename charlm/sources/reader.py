@@ -19,6 +19,7 @@ from charlm.sources.limits import MIB, Expansion, UnreadableError
 from charlm.sources.locate.addresses import BUILTIN_CORPORA
 from charlm.sources.locate.local import open_local
 from charlm.sources.options import ReadOptions, Request, TextOptions
+from charlm.sources.records.originals import Originals
 from charlm.sources.selecting import selected
 from charlm.sources.source import Source, SourceFile
 from charlm.sources.unpack import archives
@@ -33,9 +34,10 @@ def read(
     default_column: str = "text",
     reserved: Collection[str] = (),
     batch_bytes: int = 4 * MIB,
+    whole: bool = False,
 ) -> Iterator[Batch]:
     """The file's documents in order, in one or more batches that are the same on every call."""
-    request = Request(options, default_column, reserved, batch_bytes, file.is_alone)
+    request = Request(options, default_column, reserved, batch_bytes, file.is_alone, whole)
     batches = _without_bad_files(file, request) if options.skip_bad else _Pass(file, request).run()
     if options.where:
         batches = (selected(batch, request) for batch in batches)
@@ -84,7 +86,7 @@ def _without_bad_files(file: SourceFile, request: Request) -> Iterable[Batch]:
     held: list[Batch] = []
     size = 0
     for batch in trial.run():
-        size += int(batch.rows.estimated_size())
+        size += batch.size
         if size <= 2 * request.batch_bytes:
             held.append(batch)
     if size <= 2 * request.batch_bytes and not trial.failed:
@@ -93,17 +95,25 @@ def _without_bad_files(file: SourceFile, request: Request) -> Iterable[Batch]:
         yield from _Pass(file, request, known_bad=trial.failed).run()
 
 
+def _read_as(format: str, stream: BinaryIO, name: str, request: Request) -> Iterator[Batch]:
+    for batch in reader_for(format)(stream, name, request):
+        if request.whole and len(batch.rows) and not batch.originals:  # The rows are all there is.
+            fields = batch.rows.drop("source", "row").to_arrow()
+            batch.originals = [Originals(name, format, fields)]
+        yield batch
+
+
 def _in_format(
     format: str, stream: BinaryIO, name: str, request: Request, depth: int
 ) -> Iterator[Batch]:
     request = replace(request, is_alone=False) if depth else request
-    batches = reader_for(format)(stream, name, request)
+    batches = _read_as(format, stream, name, request)
     if request.options.unwrap != "yes" or format in ("text", "html"):
         yield from batches
         return
     for batch in batches:
         texts = pl.Series("text", list(map(unwrapped_cell, batch.rows["text"])), pl.String)
-        yield Batch(batch.rows.with_columns(texts), batch.dropped)
+        yield replace(batch, rows=batch.rows.with_columns(texts))
     yield no_documents(unwrapped_files=1)
 
 
@@ -139,7 +149,7 @@ class _Pass:
         file = self.file
         with _open_raw(file) as stream:
             if self.request and file.format in BUILTIN_CORPORA:
-                yield from reader_for(file.format)(stream, file.name, self.request)
+                yield from _read_as(file.format, stream, file.name, self.request)
             else:
                 yield from self._content(lambda: stream, file.name, 0)
 

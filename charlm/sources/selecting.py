@@ -11,9 +11,11 @@ from charlm.sources.options import Request, conditions
 
 
 def selected(batch: Batch, request: Request) -> Batch:
-    rows = matching(batch.rows, request.options.where, request.reserved)
+    numbered = batch.rows.with_columns(row=pl.int_range(pl.len()))
+    rows = matching(numbered, request.options.where, request.reserved)
     dropped = batch.dropped | {"missing_text": rows["text"].null_count()}
-    return Batch(rows, counts(**dropped, excluded_rows=len(batch.rows) - len(rows)))
+    excluded = len(batch.rows) - len(rows)
+    return batch.take(rows["row"].to_numpy(), counts(**dropped, excluded_rows=excluded))
 
 
 def matching(rows: pl.DataFrame, where: Sequence[str], reserved: Collection[str]) -> pl.DataFrame:

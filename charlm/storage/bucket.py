@@ -1,8 +1,10 @@
 """Storage on S3. An object appears whole and is durable at once, but nothing can be renamed."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import Any, BinaryIO
 
 import polars as pl
@@ -45,6 +47,14 @@ class Bucket:
 
     def write_whole(self, path: Path, content: bytes | memoryview, flush: bool = True) -> None:
         path.write_bytes(bytes(content))
+
+    @contextmanager
+    def creating(self, path: S3Path) -> Iterator[BinaryIO]:
+        """Through a local file, since closing an upload completes it even after an error."""
+        with NamedTemporaryFile() as local:
+            with Path(local.name).open("wb") as file:
+                yield file
+            path.fs.put_file(local.name, path.path)
 
     def flush(self, file: Path) -> None:
         pass

@@ -4,7 +4,8 @@ import errno
 import os
 import shutil
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO, Self
@@ -44,13 +45,19 @@ class Disk:
         return folder
 
     def write_whole(self, path: Path, content: bytes | memoryview, flush: bool = True) -> None:
+        with self.creating(path, flush) as file:
+            file.write(content)
+
+    @contextmanager
+    def creating(self, path: Path, flush: bool = True) -> Iterator[BinaryIO]:
         partial = self.make_folder(path.parent) / f".{path.name}.partial"
         try:
-            partial.write_bytes(content)
+            with partial.open("wb") as file:
+                yield file
             if flush:
                 self.flush(partial)
             partial.replace(path)
-        except OSError:
+        except BaseException:
             partial.unlink(missing_ok=True)
             raise
         if flush:

@@ -1,5 +1,6 @@
 """All that a disk and a bucket do differently. The rest is in the methods of their paths."""
 
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import BinaryIO, Protocol, Self
 
@@ -38,6 +39,9 @@ class Storage(Protocol):
 
     def write_whole(self, path: Path, content: bytes | memoryview, flush: bool = True) -> None:
         """The file appears complete or not at all; with `flush`, also after a power cut."""
+
+    def creating(self, path: Path) -> AbstractContextManager[BinaryIO]:
+        """For a large file that appears complete or not at all."""
 
     def flush(self, file: Path) -> None: ...
 

@@ -68,10 +68,8 @@ class Draft:
         A string column may be given as an Arrow dictionary array, which is much faster.
         """
         rows = _conform(table, columns)
-        # With equal names in every run, a reader of `current/…/*` could mix two runs unawares.
-        name = f"{table.name}/part-{_numbered(part)}-{self.run}.parquet"
         deltas = [c.name for c in table.columns if c.ascending and c.name in rows.column_names]
-        with self.create(name, rows.num_rows) as file:
+        with self.create(self._file_of(table, part), rows.num_rows) as file:
             pq.write_table(
                 rows,
                 file,
@@ -84,6 +82,15 @@ class Draft:
                 write_statistics=[c.name for c in table.columns if c.ascending or c.sorts],
                 store_schema=False,
             )
+
+    def write_as_it_is(self, table: Table, rows: pa.Table, part: int | Part = 0) -> None:
+        """For a table whose columns and types are the user's."""
+        with self.create(self._file_of(table, part), rows.num_rows) as file:
+            pq.write_table(rows, file, compression="snappy")
+
+    def _file_of(self, table: Table, part: int | Part) -> str:
+        # With equal names in every run, a reader of `current/…/*` could mix two runs unawares.
+        return f"{table.name}/part-{_numbered(part)}-{self.run}.parquet"
 
 
 def tables_in(receipts: Receipts) -> dict[str, TableFacts]:

@@ -1,8 +1,6 @@
 """The metrics that can change while a run stays the same: `new_documents`, `skipped_files`."""
 
 import json
-from collections import Counter
-from collections.abc import Iterable
 from pathlib import Path
 
 from charlm.sources import Source
@@ -12,15 +10,14 @@ from charlm.store.run import Input, Manifest, Metrics, Run
 SEEN = "seen.json"
 
 
-def record(
-    draft: Draft, source: Source, keys: list[str], pieces: Iterable[tuple[str, int]]
-) -> None:
-    """Keep each input file's content hash and number of documents, summed over its key's pieces."""
-    documents: Counter[str] = Counter()
-    for key, count in pieces:
-        documents[key] += count
-    seen = [(f.content_hash, documents[key]) for f, key in zip(source.files, keys, strict=True)]
+def record(draft: Draft, source: Source, documents: list[int]) -> None:
+    """Keep each input file's content hash and number of documents."""
+    seen = [(file.content_hash, count) for file, count in zip(source.files, documents, strict=True)]
     draft.put(SEEN, json.dumps(seen).encode())
+
+
+def documents_by_file(run: Path) -> list[int]:
+    return [documents for _, documents in _read(run)]
 
 
 def inherit(draft: Draft, upstream: Run) -> None:

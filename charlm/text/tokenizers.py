@@ -48,6 +48,24 @@ class Tokenizer:
     def as_data(self) -> dict[str, Any]:
         return asdict(self)
 
+    def difference_from(self, other: "Tokenizer") -> str:
+        """What makes the two cut a text otherwise, in the user's terms. Empty if nothing does."""
+        own, theirs = self.as_data(), other.as_data()
+        # A file's name is no part of its rule.
+        differing = {k for k in own | theirs if own.get(k) != theirs.get(k)} - {"name"}
+        if differing and self.name != other.name:
+            return f"--tokenizer is {self.name} for one and {other.name} for the other"
+        if "segment" in differing:
+            return f"--segment is {self.segment} for one and {other.segment} for the other"
+        options = {"lowers": "--keep-case", "kept": "--no-punctuation"}
+        for option in (options[key] for key in options if key in differing):
+            return f"only one has {option}"
+        if "checksum" in differing:
+            return "their tokenizer files differ"
+        if differing and self.name == "pattern":
+            return "their --token-pattern differs"
+        return f"another release's rule for {self.name} made one of them" if differing else ""
+
     @property
     def marked(self) -> bool:
         """Whether a model gives its segments a beginning and an end."""

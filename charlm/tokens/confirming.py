@@ -21,6 +21,7 @@ def confirm(
     columns: Collection[str],
     rows: int,
     reader: Reader = _read_corpus,
+    reserved: Collection[str] = RESERVED,
 ) -> None:
     """Takes the columns and the number of rows that were found. To explain, it reads again."""
     if options.where and not rows:
@@ -30,7 +31,7 @@ def confirm(
         wanted = " and ".join(options.where)
         raise InputError(f"--where: no row of {source.address} has {wanted}. {' '.join(examples)}")
     for column in required(options.meta) if rows else []:
-        if header_key(carried_name(column, RESERVED)) not in map(header_key, columns):
+        if header_key(carried_name(column, reserved)) not in map(header_key, columns):
             raise _lacking(column, source, options, reader)
 
 

@@ -23,7 +23,6 @@ from charlm.sources.filenames import is_packed
 from charlm.sources.limits import DOCUMENT_BYTES
 from charlm.store.run import digest
 from charlm.tokens.options import Reading
-from charlm.tokens.tables import RESERVED
 
 PIECE_BYTES = 1 << 20
 LARGEST_PIECES = 4
@@ -42,10 +41,12 @@ class Piece:
     number: int
     last: bool
     batch: Batch
+    first: int = 0
+    """How many documents of its file come before it."""
 
     @cached_property
     def size(self) -> int:
-        return int(self.batch.rows.estimated_size())
+        return self.batch.size
 
 
 Load = list[Piece]
@@ -53,7 +54,7 @@ Load = list[Piece]
 
 def file_keys(files: Iterable[SourceFile], reading: Reading) -> list[str]:
     options = reading.options.model_dump(exclude={"sha256"})
-    settings = digest(options, reading.tokenizer.as_data(), PIECE_BYTES)
+    settings = digest(options, reading.tokenizer.as_data(), reading.purpose, PIECE_BYTES)
     identities = (ascii((settings, file.name, file.content_hash, file.format)) for file in files)
     return [sha256(identity.encode()).hexdigest()[:32] for identity in identities]
 
@@ -148,34 +149,35 @@ def _bundles(files: list[SourceFile]) -> list[list[SourceFile]]:
 
 
 def batches_of(file: SourceFile, reading: Reading) -> Iterator[Batch]:
-    return read(file, reading.options, reserved=RESERVED, batch_bytes=PIECE_BYTES)
+    reserved, whole = reading.reserved, reading.whole
+    return read(file, reading.options, reserved=reserved, batch_bytes=PIECE_BYTES, whole=whole)
 
 
 def _cut(batch: Batch) -> Iterator[Batch]:
     """Short lines make many rows, each with its file's name; and a long document stands alone."""
     rows = batch.rows
-    if rows.height < 2 or rows.estimated_size() <= LARGEST_PIECES * PIECE_BYTES:
+    if rows.height < 2 or batch.size <= LARGEST_PIECES * PIECE_BYTES:
         yield batch
         return
     texts = rows["text"].str.len_bytes().fill_null(0).to_numpy()
-    sizes = texts + rows.drop("text").estimated_size() // rows.height
+    sizes = texts + (batch.size - int(texts.sum())) // rows.height
     long = np.flatnonzero(texts > PIECE_BYTES)
     evenly = np.flatnonzero(np.diff(np.cumsum(sizes) // PIECE_BYTES)) + 1
     cuts = np.unique(np.r_[0, evenly, long, long + 1, rows.height]).tolist()
     for start, stop in pairwise(cuts):
-        yield Batch(rows[start:stop], {} if start else batch.dropped)
+        yield batch.take(np.arange(start, stop), {} if start else batch.dropped)
 
 
 def _pieces(files: list[SourceFile], reading: Reading, advance: Advance) -> Iterator[Piece]:
     for file, key in zip(fetched_ahead(files), file_keys(files, reading), strict=True):
         batches = chain.from_iterable(map(_cut, batches_of(file, reading)))
-        number, batch, unreported = 0, next(batches), file.size
+        number, first, batch, unreported = 0, 0, next(batches), file.size
         for following in batches:
-            yield Piece(key, number, False, batch)
-            number, batch = number + 1, following
+            yield Piece(key, number, False, batch, first)
+            number, first, batch = number + 1, first + len(batch.rows), following
             advance(min(PIECE_BYTES, unreported))
             unreported = max(0, unreported - PIECE_BYTES)
-        yield Piece(key, number, True, batch)
+        yield Piece(key, number, True, batch, first)
         advance(unreported)
 
 

@@ -1,11 +1,12 @@
 """A shard: the tokens of consecutive pieces, numbered by a vocabulary of its own.
 
-It depends on no other shard, so a later run can take it over whole or piece by piece.
+It depends on no other shard, so a later run can take it over whole or piece by piece. A job that
+scores or searches documents keeps its figures about them in shards too, mostly without the tokens.
 """
 
 import json
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from pathlib import Path
 from typing import Self
@@ -22,6 +23,8 @@ from charlm.text.segments import Segments, tokenize
 from charlm.text.tokenizers import Tokenizer
 from charlm.tokens.pieces import Load, rows_of
 
+_FIGURE = "figure:"
+
 
 @dataclass(frozen=True, slots=True)
 class PieceFacts:
@@ -37,6 +40,8 @@ class PieceFacts:
     dropped: dict[str, int]
     size: int = 0
     """The piece's bytes, carried columns included. Format 1 does not record it."""
+    sums: list[int] = field(default_factory=list)
+    """Of figures that are not kept for each document."""
 
 
 @dataclass(frozen=True)
@@ -61,16 +66,32 @@ class StoredShard:
             return None
 
 
+def figure_in(shard: Path, name: str) -> pl.Series:
+    """One column of a shard's figures, without reading the others."""
+    return pl.Series(name, array_files.load(shard, _FIGURE + name)[0])
+
+
 @dataclass(frozen=True)
 class Shard:
     entries: list[PieceFacts]
     documents: pl.DataFrame
     segments: Segments
+    figures: pl.DataFrame = field(default_factory=pl.DataFrame)
+    """A row for each document, if any."""
 
     @classmethod
-    def tokenized(cls, load: Load, tokenizer: Tokenizer) -> Self:
-        rows = rows_of(load)
+    def tokenized(cls, load: Load, tokenizer: Tokenizer, rows: pl.DataFrame | None = None) -> Self:
+        rows = rows_of(load) if rows is None else rows
         segments, markers = tokenize(rows["text"], tokenizer)
+        return cls._of(load, rows, segments, markers)
+
+    @classmethod
+    def without_text(cls, load: Load, rows: pl.DataFrame, figures: pl.DataFrame) -> Self:
+        shard = cls._of(load, rows, Segments.of([], []), np.zeros(len(rows), int))
+        return replace(shard, figures=figures)
+
+    @classmethod
+    def _of(cls, load: Load, rows: pl.DataFrame, segments: Segments, markers: np.ndarray) -> Self:
         first_docs = offsets_of(np.array([piece.batch.rows.height for piece in load]))
         first_segments = np.searchsorted(segments.docs, first_docs)
         counts = zip(
@@ -88,12 +109,19 @@ class Shard:
             entries.append(PieceFacts(*place, columns, docs, spans, tokens, dropped, piece.size))
         return cls(entries, rows.drop("text"), segments)
 
+    def without_tokens(self) -> Self:
+        entries = [replace(entry, segments=0, tokens=0) for entry in self.entries]
+        return replace(self, entries=entries, segments=Segments.of([], []))
+
     @classmethod
     def load(cls, path: Path) -> Self:
         words, *numbers = array_files.load(path, "words", "ids", "lengths", "docs")
         segments = Segments(words, *(array.to_numpy() for array in numbers))
         documents = array_files.load_frame(path, "documents")
-        return cls(StoredShard.open(path).entries, documents, segments)
+        names = [name for name in array_files.names_in(path) if name.startswith(_FIGURE)]
+        arrays = zip(names, array_files.load(path, *names) if names else [], strict=True)
+        figures = pl.DataFrame([pl.Series(n.removeprefix(_FIGURE), array) for n, array in arrays])
+        return cls(StoredShard.open(path).entries, documents, segments, figures)
 
     def save(self, folder: Path) -> StoredShard:
         path, segments = folder / f"{os.urandom(8).hex()}.arrow", self.segments
@@ -107,6 +135,7 @@ class Shard:
             "ids": segments.ids,
             "lengths": segments.lengths,
             "docs": segments.docs,
+            **{_FIGURE + own.name: own.rechunk().to_arrow() for own in self.figures},
         }
         storage_of(path).write_whole(path, array_files.as_bytes(content))
         return StoredShard(path, self.entries, self.documents.schema)
@@ -124,7 +153,8 @@ class Shard:
         ids = pa.array(old.ids[span("tokens")]).dictionary_encode()
         words, own_docs = old.words.take(ids.dictionary), old.docs[segments] - docs.start
         part = Segments(words, ids.indices.to_numpy(), old.lengths[segments], own_docs)
-        return Shard(entries, pl.DataFrame([self.documents[name][docs] for name in columns]), part)
+        documents = pl.DataFrame([self.documents[name][docs] for name in columns])
+        return Shard(entries, documents, part, self.figures[docs])
 
     @classmethod
     def joined(cls, shards: list["Shard"]) -> Self:
@@ -140,4 +170,5 @@ class Shard:
                 np.concatenate([part.lengths for part in parts]),
                 np.concatenate([part.docs + first_docs[n] for n, part in enumerate(parts)]),
             ),
+            pl.concat([shard.figures for shard in shards]),
         )

@@ -1,9 +1,11 @@
-"""A corpus -> its shards in input order, tokenizing only the pieces that no earlier shard holds."""
+"""A corpus -> its shards in input order, reading only the pieces that no earlier shard holds."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 from charlm.runtime.workers import Workers
 from charlm.sources import Source
@@ -40,29 +42,45 @@ class _Span:
 Whereabouts = dict[tuple[str, int], tuple[StoredShard, int]]
 
 
+class EarlierWork(NamedTuple):
+    shards: list[Path]
+    """Those that a job may draw on."""
+    folder: Path
+    """Where it leaves its own, for the next job in case it dies."""
+
+
+class Sharder(NamedTuple):
+    """What makes a shard of a load."""
+
+    title: str
+    make: Callable[[Load], Shard]
+    expansion: int
+    """The memory that it takes for each byte of text."""
+
+
 def shards_of(
-    source: Source, reading: Reading, earlier: list[Path], folder: Path, workers: Workers
+    source: Source, reading: Reading, sharder: Sharder, earlier: EarlierWork, workers: Workers
 ) -> tuple[list[StoredShard], int]:
-    """The shards, of which the new ones lie in `folder`, and the number of files that were read."""
+    """The shards, and the number of files that were read."""
     keys = file_keys(source.files, reading)
-    shards = workers.map("Looking for earlier work", StoredShard.salvage, earlier)
+    shards = workers.map("Looking for earlier work", StoredShard.salvage, earlier.shards)
     found = _whereabouts([shard for shard in shards if shard])
     files = zip(keys, source.files, strict=True)
     unread = {key: file for key, file in files if not _pieces_of(key, found)}
     fresh = map_loads(
-        "Tokenizing",
-        partial(_tokenize, reading, folder),
+        sharder.title,
+        partial(_make, sharder, earlier.folder),
         list(unread.values()),
         reading,
         workers,
-        reading.tokenizer.memory_per_byte(EXPANSION),
+        reading.tokenizer.memory_per_byte(sharder.expansion),
         done={piece for piece in found if piece[0] in unread},
     )
     found |= _whereabouts(fresh)
     spans = _spans([piece for key in keys for piece in _pieces_of(key, found)])
     packs = _packs(spans, min(LARGEST_JOINED_TOKENS, workers.share // BYTES_PER_TOKEN))
     scraps = [pack for pack in packs if isinstance(pack, list)]
-    joined = iter(workers.map("Joining shards", partial(_join, folder), scraps))
+    joined = iter(workers.map("Joining shards", partial(_join, earlier.folder), scraps))
     return [next(joined) if isinstance(pack, list) else pack for pack in packs], len(unread)
 
 
@@ -75,8 +93,8 @@ def _packs(spans: list[_Span], limit: int) -> list[StoredShard | list[_Span]]:
     return packs
 
 
-def _tokenize(reading: Reading, folder: Path, load: Load) -> StoredShard:
-    return Shard.tokenized(load, reading.tokenizer).save(folder)
+def _make(sharder: Sharder, folder: Path, load: Load) -> StoredShard:
+    return sharder.make(load).save(folder)
 
 
 def _join(folder: Path, spans: list[_Span]) -> StoredShard:

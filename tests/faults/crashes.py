@@ -60,6 +60,8 @@ def text_jobs(corpus):
         ("ngram_counts", "--corpus", corpus, "--keep", 3),
         ("ngram_model", "--corpus", corpus, "--arpa", "--order", 3),
         ("score_text", "--corpus", corpus, "--model", corpus.stem),
+        ("filter_text", "--corpus", corpus, "--model", corpus.stem, "--skip-rule", "short"),
+        ("overlap", "--corpus", corpus, "--reference", "python-docs"),
         ("generate_text", "--model", corpus.stem, "--count", 5000),
         ("collocations", "--corpus", corpus),
         ("keyness", "--corpus", corpus, "--reference", "python-docs"),

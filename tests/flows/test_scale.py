@@ -17,6 +17,7 @@ from tests.support import build_flow, random_lines, write_lines
 
 pytestmark = pytest.mark.xdist_group("scale")
 
+LENIENT = ("--skip-rule", "short", "--skip-rule", "not_prose", "--require", "text like 'w1%'")
 JOBS = {
     "counts": ("ngram_counts", "--order", "3", "--by", "source", "--document-frequency"),
     "model": (
@@ -32,6 +33,8 @@ JOBS = {
         "--arpa",
     ),
     "scores": ("score_text", "--model", "same", "--per-token"),
+    "filtered": ("filter_text", "--model", "same", *LENIENT, "--best", "0.5"),
+    "overlaps": ("overlap", "--reference", "python-docs", "--order", "1"),
 }
 
 
@@ -39,7 +42,8 @@ JOBS = {
 def corpus(tmp_path_factory):
     folder = tmp_path_factory.mktemp("scale") / "corpus"
     for n in range(3):
-        write_lines(folder / f"{n}.txt", random_lines(n, 45_000, words=5000, longest=20))
+        lines = random_lines(n, 45_000, words=5000, longest=20)
+        write_lines(folder / f"{n}.txt", [*lines, "w1 lambda"])
     return folder
 
 

@@ -44,6 +44,8 @@ def runs(tmp_path_factory):
         build("ngram_model", **text, order=2),
         build("ngram_model", **text, order=3),
         build("score_text", model="it", corpus=corpus),
+        build("filter_text", model="it", corpus=corpus),
+        build("overlap", corpus=corpus, reference=corpus, order=1),
         build("generate_text", model="it", prompt=[WORD], count=1, seed=0),
         build("train_names", names=names, epochs=2, drop_chars="<"),
         build("generate_names", model="it", count=3, seed=0),

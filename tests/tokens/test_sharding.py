@@ -15,9 +15,9 @@ def tokenized():
     """The source of every piece that gets tokenized."""
     sources, original = [], Shard.tokenized
 
-    def spy(load, options):
+    def spy(load, tokenizer):
         sources.extend(piece.batch.rows["source"][0] for piece in load if piece.batch.rows.height)
-        return original(load, options)
+        return original(load, tokenizer)
 
     with patch.object(Shard, "tokenized", spy):
         yield sources

@@ -54,6 +54,9 @@ class NgramModel:
     def orders_of(self, rows: np.ndarray) -> np.ndarray:
         return self.bounds.searchsorted(rows, side="right")
 
+    def log10_unigrams(self, words: np.ndarray | int) -> np.ndarray:
+        return np.log10(np.maximum(self.trie.probabilities.take(words), SMALLEST))
+
     def scores(
         self, ids: np.ndarray, lengths: np.ndarray, marked: bool, ends: np.ndarray
     ) -> Scored:

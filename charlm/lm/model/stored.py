@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 from charlm.arrays.hashing import StringTable
 from charlm.arrays.mapped import Allocate, in_memory, in_temporary_file, made_by
 from charlm.arrays.ragged import spans_of
+from charlm.errors import InputError
 from charlm.lm.model import building
 from charlm.lm.model.lexicon import Lexicon
 from charlm.lm.model.ngrams import NgramModel, StupidBackoff
@@ -77,6 +78,18 @@ class StoredModel:
     @property
     def figures(self) -> tuple[str, str]:
         return (StupidBackoff if self.is_stupid else NgramModel).figures
+
+    def must_share_tokens_with(self, other: "StoredModel") -> None:
+        if difference := self.tokenizer.difference_from(other.tokenizer):
+            names = " and ".join(model.run.parent.parent.name for model in (self, other))
+            raise InputError(
+                f"The models {names} cut text into different tokens: {difference}. "
+                "Make them with the same options."
+            )
+
+    def must_give_probabilities(self, user: str) -> None:
+        if self.is_stupid:
+            raise InputError(f"{user} needs probabilities, which stupid backoff does not give.")
 
     def size(self) -> int:
         words = lexicon_bytes(self.metrics["ngrams"][0], stored_bytes(self.files[0], "token"))

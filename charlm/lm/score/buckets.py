@@ -17,14 +17,24 @@ class Cut:
     perplexity: float
     doc: int
 
+    def is_reached_by(self, perplexities: np.ndarray, docs: np.ndarray) -> np.ndarray:
+        tied = perplexities == self.perplexity
+        return np.where(tied, docs >= self.doc, perplexities > self.perplexity)
+
 
 Parts = Callable[[], Iterable[np.ndarray]]
 """Reads every document's perplexity again, part by part. NaN where there is none."""
 
 
 def find_cuts(parts: Parts, scored: int) -> list[Cut]:
-    """Select two ranks digit by digit, since positive floats sort as their bits do."""
-    ranks = [rank for rank in (-(-scored // 3), -(-2 * scored // 3)) if rank < scored]
+    return cuts_at(
+        parts, [rank for rank in (-(-scored // 3), -(-2 * scored // 3)) if rank < scored]
+    )
+
+
+def cuts_at(parts: Parts, wanted: list[int]) -> list[Cut]:
+    """Select ranks digit by digit, since positive floats sort as their bits do."""
+    ranks = list(wanted)
     values = [0] * len(ranks)
     for shift in range(64 - _DIGIT_BITS, -1, -_DIGIT_BITS):
         histograms = np.zeros((len(ranks), 1 << _DIGIT_BITS), np.int64)
@@ -54,6 +64,5 @@ def _nth_equal(parts: Parts, perplexity: float, rank: int) -> int:
 def buckets(perplexities: np.ndarray, docs: np.ndarray, cuts: list[Cut]) -> pa.Array:
     numbers = np.zeros(len(docs), np.int32)
     for cut in cuts:
-        tied = perplexities == cut.perplexity
-        numbers += np.where(tied, docs >= cut.doc, perplexities > cut.perplexity)
+        numbers += cut.is_reached_by(perplexities, docs)
     return pa.DictionaryArray.from_arrays(numbers, pa.array(BUCKETS), mask=np.isnan(perplexities))

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -9,9 +10,10 @@ import polars as pl
 import pyarrow as pa
 
 from charlm.arrays.compiled import Bools, Floats, Int64s, kernel
-from charlm.arrays.ragged import as_strings_array, counting_from
+from charlm.arrays.ragged import as_strings_array, counting_from, offsets_of, sums_over
+from charlm.lm.model.lexicon import as_scored
 from charlm.lm.model.stored import TextModel
-from charlm.ngram.ids import END, SPECIAL_WORDS
+from charlm.ngram.ids import END, SPECIAL_WORDS, UNKNOWN
 from charlm.store.run import Metrics
 from charlm.text.segments import Segments
 
@@ -60,15 +62,24 @@ class ScoredDocuments:
         ends = self._ends
         if not marked:  # A document is one stream, so that its score depends on it alone.
             lengths, ends = self._tokens, np.zeros(count, bool)
-        ids = model.lexicon.find(segments.words).take(segments.ids)
+        self.found = model.lexicon.find(segments.words)
+        """The model's id for each of the segments' words."""
+        ids = self.found.take(segments.ids)
         probabilities, self._rows, self._oov = model.ngrams.scores(ids, lengths, marked, ends)
         self._scores = np.log10(probabilities, out=probabilities)
+        self.sums, self._unknown = _sums(self._scores, self._oov, self._tokens)
 
-    def totals(self) -> Totals:
-        return Totals.from_scores(self._scores, self._oov)
+    def sums_of(self, segments: Segments) -> np.ndarray:
+        """The log probabilities of the same documents with other tokens."""
+        return ScoredDocuments(self._model, segments, len(self._tokens)).sums
+
+    def totals(self, documents: list[int]) -> list[Totals]:
+        """Of so many documents at a time."""
+        bounds = pairwise(offsets_of(self._tokens)[offsets_of(np.array(documents))].tolist())
+        return [Totals.from_scores(self._scores[a:b], self._oov[a:b]) for a, b in bounds]
 
     def by_document(self) -> list[pl.Series]:
-        sums, oov = _sums(self._scores, self._oov, self._tokens)
+        sums, oov = self.sums, self._unknown
         total, perplexity = self._model.ngrams.figures
         return [
             pl.Series("tokens", self._tokens),
@@ -76,6 +87,22 @@ class ScoredDocuments:
             pl.Series(total, sums, nan_to_null=True),
             pl.Series(perplexity, 10 ** (-sums / np.maximum(self._tokens, 1)), nan_to_null=True),
         ]
+
+    def bits_per_char(self, texts: pl.Series) -> np.ndarray:
+        return -self.sums / math.log10(2) / texts.str.len_chars().fill_null(1).to_numpy()
+
+    def fluency(self) -> np.ndarray:
+        """What the words before each token add to its log probability, on average."""
+        segments, count = self._segments, len(self._tokens)
+        unigrams = self._model.ngrams.log10_unigrams
+        ends = np.bincount(segments.docs, self._ends, count).astype(np.int64)
+        alone = sums_over(unigrams(as_scored(self.found)), segments.ids, self._tokens - ends)
+        return (self.sums - alone - ends * unigrams(END)) / self._tokens
+
+    def mean(self, unknown_price: float) -> np.ndarray:
+        """The log probability of a token, if that of `<unk>` alone were `unknown_price`."""
+        change = unknown_price - self._model.ngrams.log10_unigrams(UNKNOWN)
+        return (self.sums + self._unknown * change) / self._tokens
 
     def by_token(self) -> dict[str, Any]:
         """The columns of `token_scores`, with the documents numbered from 0."""

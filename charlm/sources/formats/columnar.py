@@ -13,7 +13,10 @@ from charlm.sources.batch import Batch
 from charlm.sources.formats.columns import choose, field_at, from_columns, paths_in
 from charlm.sources.limits import MIB, UnreadableError, check_document
 from charlm.sources.options import Request
+from charlm.sources.records.originals import Originals
 from charlm.sources.unpack.streams import damage_reported, peek, seekable
+
+Paths = dict[str, tuple[str, ...]]
 
 
 def read_parquet(packed: BinaryIO, name: str, request: Request) -> Iterator[Batch]:
@@ -22,7 +25,8 @@ def read_parquet(packed: BinaryIO, name: str, request: Request) -> Iterator[Batc
         file = pq.ParquetFile(stream, buffer_size=MIB, pre_buffer=False)
         paths = _chosen(file.schema_arrow, name, request)
         columns = list(dict.fromkeys(map(".".join, paths.values())))
-        yield from _batches(_parts(file, columns, name, request), paths, name)
+        parts = _parts(file, None if request.whole else columns, name, request)
+        yield from _batches(parts, paths, name, "parquet", request)
 
 
 def read_arrow(packed: BinaryIO, name: str, request: Request) -> Iterator[Batch]:
@@ -32,13 +36,13 @@ def read_arrow(packed: BinaryIO, name: str, request: Request) -> Iterator[Batch]
         file = pa.ipc.open_file(stream) if is_file else pa.ipc.open_stream(stream)
         stored = map(file.get_batch, range(file.num_record_batches)) if is_file else file
         paths = _chosen(file.schema, name, request)
-        columns = list(dict.fromkeys(path[0] for path in paths.values()))
-        frames = (_as_frame(batch.select(columns)) for batch in stored)
-        sized = ((f, len(f) * request.batch_bytes // int(f.estimated_size() + 1)) for f in frames)
-        yield from _batches((p for f, rows in sized for p in f.iter_slices(rows + 1)), paths, name)
+        stored = (own if request.whole else own.select(_outermost(paths)) for own in stored)
+        sized = ((own, len(own) * request.batch_bytes // (own.nbytes + 1) + 1) for own in stored)
+        parts = (own.slice(at, rows) for own, rows in sized for at in range(0, len(own), rows))
+        yield from _batches(parts, paths, name, "arrow", request)
 
 
-def _chosen(schema: pa.Schema, name: str, request: Request) -> dict[str, tuple[str, ...]]:
+def _chosen(schema: pa.Schema, name: str, request: Request) -> Paths:
     def fields(own: Iterable[pa.Field]) -> dict[str, object]:
         return {f.name: fields(f.type) if pa.types.is_struct(f.type) else None for f in own}
 
@@ -47,26 +51,32 @@ def _chosen(schema: pa.Schema, name: str, request: Request) -> dict[str, tuple[s
     return {c: paths[at] for c, at in choose(list(map(".".join, paths)), name, request).items()}
 
 
+def _outermost(paths: Paths) -> list[str]:
+    return list(dict.fromkeys(path[0] for path in paths.values()))
+
+
 def _batches(
-    parts: Iterator[pl.DataFrame], paths: dict[str, tuple[str, ...]], name: str
+    parts: Iterator[pa.RecordBatch], paths: Paths, name: str, format: str, request: Request
 ) -> Iterator[Batch]:
     row = 1
     for part in parts:
-        found = ((column, field_at(part, path)) for column, path in paths.items())
+        wanted = part.select(_outermost(paths))
+        wanted.validate(full=True)  # Nothing else checks that its text is UTF-8.
+        frame = pl.DataFrame(wanted)
+        found = ((column, field_at(frame, path)) for column, path in paths.items())
         columns = [_text(own, name) if c == "text" else _portable(own).alias(c) for c, own in found]
-        yield from_columns(name, pl.Series(np.arange(row, row + len(part))), pl.DataFrame(columns))
+        rows = pl.Series(np.arange(row, row + len(part)))
+        batch = from_columns(name, rows, pl.DataFrame(columns))
+        if request.whole:
+            batch.originals = [Originals(name, format, pa.Table.from_batches([part]))]
+        yield batch
         row += len(part)
 
 
-def _as_frame(batch: pa.RecordBatch) -> pl.DataFrame:
-    batch.validate(full=True)  # Nothing else checks that its text is UTF-8.
-    return pl.DataFrame(batch)
-
-
 def _parts(
-    file: pq.ParquetFile, columns: list[str], name: str, request: Request
-) -> Iterator[pl.DataFrame]:
-    """Frames of about `batch_bytes`.
+    file: pq.ParquetFile, columns: list[str] | None, name: str, request: Request
+) -> Iterator[pa.RecordBatch]:
+    """Batches of about `batch_bytes`.
 
     The sizes that a file states are those after dictionary encoding, which hides repeats. So the
     number of rows to take follows from the rows last seen, and starts small in each row group.
@@ -75,17 +85,17 @@ def _parts(
         stated = file.metadata.row_group(group)
         check_document(_stated_bytes(stated, columns) // max(1, stated.num_rows), f"{name}, a row")
         count = 8
-        for batch in file.iter_batches(count, [group], columns, use_threads=False):
-            part = _as_frame(batch)
-            size = int(part.estimated_size()) + 16 * len(part)
+        for part in file.iter_batches(count, [group], columns, use_threads=False):
+            size = part.nbytes + 16 * len(part)
             count = max(1, min(16 * count, 1 << 16, len(part) * request.batch_bytes // (size or 1)))
             file.reader.set_batch_size(count)
             yield part
 
 
-def _stated_bytes(group: pq.RowGroupMetaData, columns: list[str]) -> int:
+def _stated_bytes(group: pq.RowGroupMetaData, columns: list[str] | None) -> int:
     chunks = map(group.column, range(group.num_columns))
-    return sum(chunk.total_uncompressed_size for chunk in chunks if chunk.path_in_schema in columns)
+    wanted = (chunk for chunk in chunks if not columns or chunk.path_in_schema in columns)
+    return sum(chunk.total_uncompressed_size for chunk in wanted)
 
 
 def _text(column: pl.Series, name: str) -> pl.Series:

@@ -52,6 +52,17 @@ class Grid:
     rows_above: int = 0
     """The rows down to the header; 0 for a single column without one."""
     title_rows: int = 0
+    header: Row = ()
+
+    def field_names(self) -> list[str]:
+        """All different. A column without a heading goes by its position."""
+        names: dict[str, None] = {}
+        for at, cell in enumerate(self.header or [None] * self.width):
+            name = (cell or "").strip() or ("text" if at == self.chosen["text"] else str(at + 1))
+            while name in names:
+                name += f"_{at + 1}"
+            names[name] = None
+        return list(names)
 
 
 def locate(rows: Sequence[Row], name: str, request: Request) -> Grid:
@@ -65,7 +76,7 @@ def locate(rows: Sequence[Row], name: str, request: Request) -> Grid:
         if len(rows[at]) > limits.COLUMNS:
             raise UnreadableError(f"{name} has more than the limit of {limits.COLUMNS:,} columns.")
         titles = sum(bool(filled_columns([row])) for row in rows[:at])
-        return Grid(choose(rows[at], name, request), len(rows[at]), at + 1, titles)
+        return Grid(choose(rows[at], name, request), len(rows[at]), at + 1, titles, rows[at])
     filled = filled_columns(rows)
     is_list = len(filled) <= 1 and not request.options.column
     if is_list and not request.needed:

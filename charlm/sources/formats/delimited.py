@@ -13,6 +13,7 @@ from typing import BinaryIO
 
 import numpy as np
 import polars as pl
+import pyarrow as pa
 
 from charlm.sources.batch import Batch, counts, no_documents
 from charlm.sources.formats.columns import Grid, from_cells, from_columns
@@ -20,7 +21,9 @@ from charlm.sources.formats.dialect import Dialect, inspect
 from charlm.sources.formats.rewind import Lines
 from charlm.sources.limits import UnreadableError
 from charlm.sources.options import Request
-from charlm.sources.unpack.blocks import SMALL_BYTES, SPACE, Block, read_blocks, with_sample
+from charlm.sources.records.originals import Originals
+from charlm.sources.records.raw_lines import RawLines
+from charlm.sources.unpack.blocks import SMALL_BYTES, SPACE, Block, as_utf8, blocks_of, with_sample
 
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
@@ -32,16 +35,16 @@ def read_tsv(stream: BinaryIO, name: str, request: Request) -> Iterator[Batch]:
 def read_csv(
     stream: BinaryIO, name: str, request: Request, usual_separator: str = ","
 ) -> Iterator[Batch]:
-    skip_bad = request.options.skip_bad
-    sample, blocks = with_sample(
-        read_blocks(stream, name, request.options.encoding, request.batch_bytes, lenient=skip_bad)
-    )
+    raw, chunks = RawLines(), as_utf8(stream, name, request.options.encoding, request.batch_bytes)
+    chunks = raw.noting(chunks) if request.whole else chunks
+    sample, blocks = with_sample(blocks_of(chunks, name, lenient=request.options.skip_bad))
     if not sample.strip():
         return
     dialect, grid, lines_above = inspect(sample, usual_separator, name, request)
     if grid.title_rows:
         yield no_documents(title_rows=grid.title_rows)
-    table = _Table(name, dialect, grid, request, next_row=grid.rows_above + 1)
+    head = raw.mark + b"".join(raw.between(1, lines_above + 1))
+    table = _Table(name, dialect, grid, request, raw, head, next_row=grid.rows_above + 1)
     yield from table.read(_after_line(blocks, lines_above))
 
 
@@ -59,6 +62,8 @@ class _Table:
     dialect: Dialect
     grid: Grid
     request: Request
+    raw: RawLines
+    head: bytes
     next_row: int
 
     def read(self, blocks: Iterator[Block]) -> Iterator[Batch]:
@@ -79,7 +84,8 @@ class _Table:
 
     def _at_once(self, block: Block) -> pl.DataFrame | None:
         dialect = self.dialect
-        if len(block.data) < SMALL_BYTES or not block.is_valid():
+        # Only the csv module tells which lines a row has.
+        if self.request.whole or len(block.data) < SMALL_BYTES or not block.is_valid():
             return None
         has_quotes = dialect.quoted and b'"' in block.data
         if has_quotes and not dialect.is_well_quoted(block.series):
@@ -102,16 +108,20 @@ class _Table:
 
     def _one_by_one(self, lines: Lines) -> Iterator[Batch]:
         found: dict[int, list[str]] = {}
+        written: list[list[bytes]] = []
         bad = size = 0
         for row, cells in enumerate(self._records(lines), self.next_row):
             if cells is None:
                 bad += 1
             elif "".join(cells).strip(SPACE):
                 found[row] = cells
+                if self.request.whole:
+                    written.append(self.raw.between(lines.record_line, lines.next_line))
             if (size := size + lines.record_size) >= self.request.batch_bytes:
-                yield self._batch(found, bad)
-                found, bad, size = {}, 0, 0
-        yield self._batch(found, bad)
+                yield self._batch(found, written, bad)
+                found, written, bad, size = {}, [], 0, 0
+                self.raw.forget(before=lines.next_line)
+        yield self._batch(found, written, bad)
 
     def _records(self, lines: Lines) -> Iterator[list[str] | None]:
         """Each row's cells; None for a row that is skipped."""
@@ -154,14 +164,27 @@ class _Table:
                 "or pass over the row with --skip-bad."
             )
 
-    def _batch(self, found: dict[int, list[str]], bad: int) -> Batch:
+    def _batch(self, found: dict[int, list[str]], written: list[list[bytes]], bad: int) -> Batch:
         columns = [
             pl.Series(column, [_cell(cells, at) for cells in found.values()], pl.String)
             for column, at in self.grid.chosen.items()
         ]
         rows = pl.Series("row", list(found), pl.Int64)
         batch = from_columns(self.name, rows, pl.DataFrame(columns))
-        return Batch(batch.rows, batch.dropped | counts(bad_rows=bad))
+        batch.dropped |= counts(bad_rows=bad)
+        if self.request.whole:
+            batch.originals = [self._originals(list(found.values()), written)]
+        return batch
+
+    def _originals(self, rows: list[list[str]], written: list[list[bytes]]) -> Originals:
+        rows = list(map(self.dialect.untouched, rows, written))
+        fields = {
+            name: pa.array(["".join(row[at : at + 1]) or None for row in rows], pa.string())
+            for at, name in enumerate(self.grid.field_names())
+        }
+        return Originals(
+            self.name, "csv", pa.table(fields), list(map(b"".join, written)), self.head
+        )
 
 
 def _cell(cells: list[str], at: int) -> str | None:

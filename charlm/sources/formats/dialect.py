@@ -41,15 +41,24 @@ class Dialect:
         cells = rf'(?:(?:{opened}"|[^"\n{self.separator}]*)[\n{self.separator}])*'
         return text.str.contains(rf"\A{cells}{f'(?:{opened})?' if cut_short else ''}\z")[0]
 
-    def reader(self, lines: Iterable[str], *, strict: bool) -> "Reader":
+    def reader(self, lines: Iterable[str], *, strict: bool, padded: bool = True) -> "Reader":
         csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.DOCUMENT_BYTES))
         return csv.reader(
             lines,
             delimiter=self.separator,
             quoting=csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE,
-            skipinitialspace=True,
+            skipinitialspace=padded,
             strict=strict,
         )
+
+    def untouched(self, cells: list[str], lines: list[bytes]) -> list[str]:
+        """A row's cells with the leading spaces and the line ends that its raw lines have."""
+        exact = next(self.reader(map(bytes.decode, lines), strict=False, padded=False))
+
+        def plain(cell: str) -> str:
+            return cell.lstrip(" ").replace("\r\n", "\n").replace("\r", "\n")
+
+        return exact if list(map(plain, exact)) == list(map(plain, cells)) else cells
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,9 @@ from charlm.sources.formats.columns import (
 from charlm.sources.formats.json_documents import Cursor, records
 from charlm.sources.limits import UnreadableError
 from charlm.sources.options import Request
+from charlm.sources.records.originals import Originals
+from charlm.sources.records.raw_lines import RawLines
+from charlm.sources.records.tables import HALF_A_CHARACTER
 from charlm.sources.unpack.blocks import (
     SAMPLE_BYTES,
     SMALL_BYTES,
@@ -39,7 +42,6 @@ from charlm.sources.unpack.blocks import (
 _decode = json.JSONDecoder(
     parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False
 ).decode
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _RESPELT_NUMBER = r"-?[0-9]+(?:\.[0-9]+(?:[eE][+-]?[0-9]+)?|[eE][+-]?[0-9]+)|-0"
 _COLON = r"[ \t]*:[ \t]*"
 _SPREAD_OUT = re.compile(rb"(\xef\xbb\xbf)?\s*(\[|\{[ \t]*[\r\n])")
@@ -63,10 +65,10 @@ def read_jsonl(
     if _SPREAD_OUT.match(start) or not (expects_lines or _ON_LINES.match(start)):
         texts = decoded(chain([start], chunks), "utf-8", name)
         chunks = _as_lines(records(Cursor(texts, name), request), request.batch_bytes)
-        return _read(chunks, name, f"{name}, record", request)
+        return _read(chunks, name, "json", request)
     size = request.batch_bytes
     again = (start[at : at + size] for at in range(0, len(start), size))
-    return _read(chain(again, chunks), name, f"{name}, line", request)
+    return _read(chain(again, chunks), name, "jsonl", request)
 
 
 def _as_lines(texts: Iterator[str], size: int) -> Iterator[bytes]:
@@ -79,8 +81,10 @@ def _as_lines(texts: Iterator[str], size: int) -> Iterator[bytes]:
     yield bytes(lines)
 
 
-def _read(chunks: Iterator[bytes], name: str, where: str, request: Request) -> Iterator[Batch]:
-    skip_bad = request.options.skip_bad
+def _read(chunks: Iterator[bytes], name: str, format: str, request: Request) -> Iterator[Batch]:
+    where = f"{name}, {'line' if format == 'jsonl' else 'record'}"
+    skip_bad, raw = request.options.skip_bad, RawLines()
+    chunks = raw.noting(chunks) if request.whole else chunks
     sample, blocks = with_sample(blocks_of(chunks, name, lenient=skip_bad), at_most=None)
     if not sample.strip():
         return
@@ -98,7 +102,13 @@ def _read(chunks: Iterator[bytes], name: str, where: str, request: Request) -> I
             if keys["text"] == path or columns[column].null_count() == len(columns):
                 columns.drop_in_place(column)
         batch = from_columns(name, rows, columns)
-        yield Batch(batch.rows, batch.dropped | counts(bad_rows=bad + undecodable))
+        batch.dropped |= counts(bad_rows=bad + undecodable)
+        if request.whole:
+            lines = raw.between(block.line, block.line + block.line_count)
+            lines = [lines[row - block.line] for row in rows.to_list()]
+            batch.originals = [Originals(name, format, lines=lines, head=raw.mark)]
+            raw.forget(before=block.line + block.line_count)
+        yield batch
 
 
 def _known(sample: str, where: str, request: Request) -> dict[str, Keys]:
@@ -198,7 +208,7 @@ def _record(line: str, keys: dict[str, Keys]) -> list[str | None]:
         if value is not None and not isinstance(value, str):
             exact = _value_at(json.loads(line.removeprefix("\ufeff"), strict=False), path)
             value = json.dumps(exact, ensure_ascii=False)
-        cells.append(_SURROGATE.sub("\ufffd", value) if value and "\\u" in line else value)
+        cells.append(HALF_A_CHARACTER.sub("\ufffd", value) if value and "\\u" in line else value)
     return cells
 
 

@@ -28,8 +28,12 @@ class Lines:
         self.record_size += len(line) + 1
         return line + "\n"
 
+    @property
+    def next_line(self) -> int:
+        return self.record_line + len(self.record)
+
     def start_record(self) -> None:
-        self.record_line += len(self.record)
+        self.record_line = self.next_line
         self.record, self.record_size = [], 0
 
     def keep_first_only(self) -> str:

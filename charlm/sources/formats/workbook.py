@@ -14,6 +14,7 @@ from charlm.sources.batch import Batch, no_documents
 from charlm.sources.formats.columns import HEADER_ROWS, find_header, from_cells, header_key, locate
 from charlm.sources.limits import MIB, UnreadableError
 from charlm.sources.options import Request
+from charlm.sources.records.originals import Originals
 from charlm.sources.unpack.streams import damage_reported
 
 _COVER_ROWS = 4
@@ -38,7 +39,11 @@ def read_workbook(stream: BinaryIO, name: str, request: Request) -> Iterator[Bat
     step = max(1, int(len(cells) * request.batch_bytes / (cells.estimated_size() + 1)))
     for start in range(grid.rows_above, len(cells), step):
         part = cells.slice(start, step)
-        yield from_cells(name, pl.Series(np.arange(len(part)) + start + 1), part, grid)
+        batch = from_cells(name, pl.Series(np.arange(len(part)) + start + 1), part, grid)
+        if request.whole:
+            fields = cells[batch.rows["row"] - 1].to_arrow().rename_columns(grid.field_names())
+            batch.originals = [Originals(name, "xlsx", fields)]
+        yield batch
 
 
 def _sheet(book: fastexcel.ExcelReader, name: str, request: Request) -> tuple[str, pl.DataFrame]:

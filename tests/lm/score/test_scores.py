@@ -12,7 +12,7 @@ import charlm
 from charlm.errors import InputError
 from charlm.lm.score.buckets import buckets, find_cuts
 from charlm.lm.tables import SCORES
-from tests.support import random_lines, small_parts, write_lines, write_records
+from tests.support import random_lines, rows_by_table, small_parts, write_lines, write_records
 
 
 def thirds(perplexities):
@@ -65,6 +65,8 @@ def test_scores_keep_ids_and_columns_in_input_order(train, build, tmp_path):
         "oov",
         "log10_prob",
         "perplexity",
+        "bits_per_char",
+        "fluency",
         "bucket",
     ]
     assert scores.select("id", "site", "text").to_dicts() == records
@@ -134,3 +136,65 @@ def test_perplexity_without_oov_leaves_out_just_those_tokens(train, build, tmp_p
     run = build("score_text", model="train", corpus=write_lines(tmp_path / "t.txt", ["a zebra"]))
     known = model.probability("a") * model.probability("</s>", "a zebra")
     assert run.manifest.metrics["perplexity_without_oov"] == pytest.approx(known ** (-1 / 2))
+
+
+def test_signals_worked_from_single_probabilities(train, build, tmp_path):
+    _, model = train(["a b c", "b a", "c c a b"], order=2)
+    corpus = write_lines(tmp_path / "t.txt", ["a b zebra", "c", "b b b a"])
+    run = build("score_text", model="train", corpus=corpus)
+    scores = run.read("scores")
+    row = scores.row(0, named=True)
+    assert row["bits_per_char"] == pytest.approx(-math.log2(10 ** row["log10_prob"]) / 9)
+    # Nothing is known to follow an unknown word, so there the unigrams decide.
+    alone = sum(math.log10(model.probability(w, "zebra")) for w in ("a", "b", "<unk>", "</s>"))
+    assert row["fluency"] == pytest.approx((row["log10_prob"] - alone) / 4)
+    cutoffs = [run.manifest.metrics[f"{name}_cutoff"] for name in ("middle", "tail")]
+    assert cutoffs == scores["perplexity"].sort().to_list()[1:]
+
+
+def test_a_small_vocabulary_wins_no_unknown_words(train, build, tmp_path):
+    train(random_lines(0, 2000, words=3000), dataset="general")
+    train(["owls hunt w0 mice", "owls hunt w1 voles", "w0 owls hunt"] * 3, dataset="owls")
+    lines = ["owls hunt w0 voles", "xq zv qq jx " * 5, random_lines(0, 9, words=3000)[8]]
+    corpus = write_lines(tmp_path / "t.txt", lines)
+    run = build("score_text", model="owls", against="general", corpus=corpus)
+    own, gibberish, general = run.read("scores")["advantage"]
+    assert own > 1 > 0.1 > abs(gibberish)
+    assert general < -0.3
+
+
+@pytest.mark.parametrize(
+    ("options", "named"),
+    [
+        ({"tokenizer": "ascii"}, "--tokenizer is whitespace for one and ascii"),
+        ({"segment": "sentence"}, "--segment is line for one and sentence"),
+        ({"no_punctuation": True}, "only one has --no-punctuation"),
+        ({"smoothing": "stupid-backoff"}, "--against needs probabilities"),
+    ],
+)
+def test_unlike_models_are_not_compared(train, build, tmp_path, options, named):
+    train(["a b"], dataset="one")
+    train(["a b"], dataset="other", **options)
+    with pytest.raises(InputError, match=named):
+        build("score_text", model="one", against="other", corpus=tmp_path / "train.txt")
+
+
+@pytest.mark.parametrize("extras", [{}, {"per_token": True, "with_text": True}])
+def test_only_new_files_are_scored(train, build, tmp_path, extras):
+    train(random_lines(0, 200))
+    folder, options = tmp_path / "feed", {"model": "train", **extras}
+    for name in "ace":
+        write_lines(folder / f"{name}.txt", random_lines(name, 30))
+    build("score_text", corpus=folder, **options)
+    write_lines(folder / "b.txt", random_lines("b", 30))
+    (folder / "e.txt").unlink()
+    again = build("score_text", corpus=folder, **options)
+    afresh = build("score_text", corpus=folder, force=True, **options)
+    assert (again.manifest.metrics["scored_files"], afresh.manifest.metrics["scored_files"]) == (
+        1,
+        3,
+    )
+    assert rows_by_table(again) == rows_by_table(afresh)
+    assert again.manifest.metrics["perplexity"] == afresh.manifest.metrics["perplexity"]
+    train(random_lines(1, 200))
+    assert build("score_text", corpus=folder, **options).manifest.metrics["scored_files"] == 3

@@ -52,6 +52,7 @@ def read_html(stream: BinaryIO, name: str, request: Request) -> Iterator[Batch]:
 
 def read_wet(stream: BinaryIO, name: str, request: Request) -> Iterator[Batch]:
     chosen = choose(_WET_COLUMNS, name, request) | {"url": 1}
+    chosen |= {"date": 2} if request.whole else {}
     held: list[tuple[str | None, ...]] = []
     size = 0
     for row, page in enumerate(chain(_pages(stream, name), [None])):

@@ -1,0 +1,1 @@
+"""A crawl -> the documents that are worth training on, and a verdict on each."""

@@ -1,0 +1,1 @@
+"""Finding the passages of a small text in a large one."""

@@ -1,0 +1,1 @@
+"""Documents whole, with every field, for the jobs that hand them on."""
