@@ -88,9 +88,7 @@ def filtering(crawl):
     for file in (added, joined):
         file.unlink()
     kept = sum(len(file.read_bytes().splitlines()) for file in (OUT / "datatrove/kept").iterdir())
-    print(
-        f"\nOf {metrics['documents']:,} documents, charlm kept {metrics['kept']:,} and datatrove {kept:,}."
-    )
+    print(f"\nKept of {metrics['documents']:,}: charlm {metrics['kept']:,}, datatrove {kept:,}.")
 
 
 def searching(crawl):

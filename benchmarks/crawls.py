@@ -40,7 +40,8 @@ def handbook(language, **options):
 
 def translated(language):
     """The handbook's paragraphs that are in this language, and not still in English."""
-    return [text for text in handbook(language) if not re.search(r"\b(the|and|this|of)\b", text)]
+    openings = {text[:30] for text in handbook("en-US")}
+    return [text for text in handbook(language) if text[:30] not in openings]
 
 
 def novel():

@@ -1,7 +1,5 @@
 """What `filter_text` keeps of crawls with known junk, beside two usual methods."""
 
-import json
-
 import polars as pl
 
 import charlm
@@ -36,29 +34,25 @@ def shares(title, prose, crawl):
         row(kind.replace("_", " "), count, *(f"{100 * share:.1f}" for share in own))
 
 
-@inputs.made_once("own-speeches.txt")
-def own_speeches():
-    """Some 50,000 words, of paragraphs that the crawl does not hold."""
-    records = map(json.loads, crawls.english_test().read_text("utf-8").splitlines())
-    used = {line for record in records for line in record["text"].split("\n")}
-    return (f"{text}\n" for text in crawls.speeches()[::30] if text not in used)
+def own_text(kind, paragraphs):
+    """Some 50,000 words of a domain, in paragraphs that the crawl does not hold."""
+    crawl = pl.read_ndjson(crawls.english_test())["text"]
+    used = set(crawl.str.split("\n").explode())
+    lines = [f"{text}\n" for text in paragraphs if text not in used]
+    step = max(1, len("".join(lines).split()) // 50_000)
+    return inputs.made_once(f"own-{kind}.txt")(lambda: lines[::step])()
 
 
 def selection():
-    own, general = trained(own_speeches(), "own"), trained(inputs.brown(), "general")
-    table("Picking speeches with `--against`", "Rules", "`--best`", "Picked", "Of these")
-    no_rules = [f"--skip-rule={rule}" for rule in ("unknown_words", "word_order", "not_prose")]
-    for rules, share, options in [
-        ("All", 0.3, []),
-        ("Just `short` and `repetition`", 0.06, no_rules),
-    ]:
-        options = "--against", general, "--best", share, *options
-        verdicts = judged("filter_text", "verdicts", own, crawls.english_test(), *options)
+    table("`--against` Brown, with `--best 0.25`", "`--model`", "Its words", "Picked", "Of these")
+    options = "--against", trained(inputs.brown(), "general"), "--best", 0.25
+    for kind, prose in (("speeches", crawls.speeches()), ("handbook", crawls.handbook("en-US"))):
+        text = own_text(kind, prose)
+        model, words = trained(text, "own"), len(text.read_text("utf-8").split())
+        verdicts = judged("filter_text", "verdicts", model, crawls.english_test(), *options)
         picked = verdicts.filter(pl.col("reason").is_null())["kind"]
-        kinds = ", ".join(
-            f"{count} {kind}" for kind, count in picked.value_counts(sort=True).rows()
-        )
-        row(rules, share, len(picked), kinds)
+        kinds = (f"{count} {kind}" for kind, count in picked.value_counts(sort=True).rows())
+        row(kind, f"{words:,}", len(picked), ", ".join(kinds))
 
 
 def main():

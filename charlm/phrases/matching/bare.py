@@ -27,9 +27,11 @@ BARE = Tokenizer("bare", _WORD, lowers=False, reads_prose=True, segment="documen
 
 def folded(words: pa.Array) -> pa.Array:
     """Through upper case, so that `ß` meets `SS` and `ı` meets `I`."""
-    whole = pl.Series(words, dtype=pl.String).str.replace_all(f"[{_INSIDE}]", "")
-    lower = whole.str.normalize("NFKC").str.to_uppercase().str.to_lowercase()
-    return lower.str.replace_all("i\u0307", "i").str.normalize("NFC").rechunk().to_arrow()
+    spelt = pl.Series(words, dtype=pl.String)
+    unusual = spelt.str.contains("[^0-9A-Za-z]").arg_true()
+    whole = spelt.gather(unusual).str.replace_all(f"[{_INSIDE}]", "").str.normalize("NFKC")
+    lower = whole.str.to_uppercase().str.to_lowercase().str.replace_all("i\u0307", "i")
+    return spelt.str.to_lowercase().scatter(unusual, lower.str.normalize("NFC")).to_arrow()
 
 
 def with_respellings(texts: pl.Series) -> tuple[np.ndarray, pl.Series]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from charlm.arrays.compiled import (
     WRITTEN,
+    Bytes,
     Int32s,
     Int64s,
     UInt64s,
@@ -22,7 +23,9 @@ from charlm.arrays.ragged import offsets_of
 BREAK = -2
 """Stands before and after each text of the small side, and equals no id of the large one."""
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
-_AHEAD = 16
+_EIGHTH = np.uint64(29)
+"""The top three of a hash's 32 bits choose it."""
+_AHEAD = 32
 _BUCKETS_FOR_A_WINDOW = 2
 
 
@@ -48,6 +51,8 @@ class Index(NamedTuple):
     """[windows] The next with another id before it."""
     buckets: Int32s
     """[a power of two, + 1] The first window of each."""
+    sieve: Bytes
+    """[as many] A bit for each eighth of a bucket that has a window. Most searches end here."""
 
     @classmethod
     def of(cls, ids: Int32s, lengths: Int64s, owners: Int32s, order: int) -> "Index":
@@ -69,7 +74,9 @@ class Index(NamedTuple):
             np.repeat(changes, np.diff(changes, prepend=0)),
             offsets_of(np.bincount(keys, minlength=count)),
         )
-        return cls(ids, *(array.astype(np.int32) for array in arrays))
+        sieve = np.zeros(count, np.uint8)
+        np.bitwise_or.at(sieve, keys, (1 << (hashes >> _EIGHTH)).astype(np.uint8))
+        return cls._make([ids, *(array.astype(np.int32) for array in arrays), sieve])
 
     def runs(self, ids: Int32s, lengths: Int64s, order: int, most: int, each_owner: bool) -> Runs:
         """With documents of so many ids, negative for unknown words. It stops past `most` rows.
@@ -119,12 +126,14 @@ def _runs(
     most: int,
 ) -> Int32s:
     """`best` holds each owner's latest row."""
-    ids, owners, left, places, next_unlike, buckets = index
+    ids, owners, left, places, next_unlike, buckets, sieve = index
     rows, count, doc = np.empty((1024, 4), np.int32), 0, 0
     mask = np.uint64(len(buckets) - 2)
     for window in range(len(starts)):
-        prefetch(buckets, hashes[min(window + _AHEAD, len(starts) - 1)] & mask)
+        prefetch(sieve, hashes[min(window + _AHEAD, len(starts) - 1)] & mask)
         start, bucket = starts[window], np.int64(hashes[window] & mask)
+        if not sieve[bucket] >> (hashes[window] >> _EIGHTH) & 1:
+            continue
         while start >= bounds[doc + 1]:
             doc += 1
         entry = buckets[bucket]
