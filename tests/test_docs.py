@@ -53,11 +53,10 @@ def test_the_recipes_and_the_python_examples_run(full_mirror, tmp_path, monkeypa
             answers.append(duckdb.sql(code).fetchall())
         else:
             exec(code, {})
-    by_genre, names = answers
+    by_genre, verdicts, names = answers
     assert len(by_genre) == 3 * 15
     assert names == [(100, 100)]
-    assert [json.loads(line)["id"] for line in Path("kept.jsonl").read_text().splitlines()] == [
-        "a",
-        "c",
-    ]
+    reasons = [None, "word_order", "not_prose", "duplicate", "overlap"]
+    assert verdicts == list(zip("abcde", reasons, strict=True))
+    assert json.loads(Path("clean/crawl.jsonl").read_text())["meta"] == {"site": "news"}
     assert "kenlm 1.0\nbook 2.4\n" in capsys.readouterr().out
