@@ -22,6 +22,7 @@ deployments:
   - {name: default, entrypoint: "charlm.flows.tokenize_corpus:tokenize_corpus", work_pool: *pool}
   - {name: default, entrypoint: "charlm.flows.ngram_counts:ngram_counts", work_pool: *pool}
   - {name: default, entrypoint: "charlm.flows.ngram_model:ngram_model", work_pool: *pool}
+  - {name: default, entrypoint: "charlm.flows.mix_models:mix_models", work_pool: *pool}
   - {name: default, entrypoint: "charlm.flows.score_text:score_text", work_pool: *pool}
   - {name: default, entrypoint: "charlm.flows.filter_text:filter_text", work_pool: *pool}
   - {name: default, entrypoint: "charlm.flows.overlap:overlap", work_pool: *pool}

@@ -8,6 +8,7 @@ SECTIONS = [
     "counts",
     "models",
     "scoring",
+    "mixing",
     "verdicts",
     "cleaning",
     "calls",

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from benchmarks import inputs
 from benchmarks.harness import OUT, clear, flow, measure, row, table
+from charlm.options import flag
 from tests.servers import prefect_server, wait_for
 
 
@@ -17,6 +18,7 @@ def steps(corpus, reference, names, count):
         "tokenize_corpus": {"corpus": str(corpus)},
         "ngram_counts": text,
         "ngram_model": text,
+        "mix_models": {"model": ["d", "d"], "max_ngrams": 10**6},
         "score_text": text | {"model": "d"},
         "filter_text": text | {"model": "d"},
         "overlap": text | {"reference": str(reference)},
@@ -32,7 +34,8 @@ def steps(corpus, reference, names, count):
 
 
 def as_command(name, parameters):
-    arguments = (part for key, value in parameters.items() for part in (f"--{key}", value))
+    lists = {key: own if isinstance(own, list) else [own] for key, own in parameters.items()}
+    arguments = (f"{flag(key)}={value}" for key, values in lists.items() for value in values)
     return measure(flow(name, *arguments)).seconds
 
 

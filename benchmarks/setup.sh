@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Fetches the benchmarks' text and builds KenLM's programs. For Debian 12, as root; a few minutes.
+# Fetches the benchmarks' text and builds KenLM's programs. For Debian 12 with micromamba, as root.
 set -euo pipefail
 work=${CHARLM_BENCHMARKS:-${TMPDIR:-/tmp}/charlm-benchmarks}
 mkdir -p "$work/packages"
@@ -22,6 +22,10 @@ done
 if [ ! -d "$work/datatrove" ]; then
   python3 -m venv "$work/datatrove"
   "$work/datatrove/bin/pip" install --quiet 'datatrove[io,processing]==0.10.*' spacy kenlm
+fi
+
+if [ ! -d "$work/opengrm" ]; then
+  micromamba create --yes --quiet --prefix "$work/opengrm" --channel conda-forge ngram
 fi
 
 if [ ! -x "$work/kenlm/bin/lmplz" ]; then

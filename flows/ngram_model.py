@@ -1,5 +1,6 @@
-"""A corpus, or an ARPA file -> an n-gram language model."""
+"""A corpus, an ARPA file or a stored model -> an n-gram language model."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any, Self
 
@@ -10,22 +11,32 @@ from charlm.frame import define
 from charlm.jobs.job import Job
 from charlm.jobs.options import JobOptions
 from charlm.jobs.recipe import Recipe
+from charlm.jobs.refining import refine
 from charlm.lm.arpa.importing import write_imported
+from charlm.lm.estimate.holdout import Split
 from charlm.lm.estimate.vocabulary import listed_words
 from charlm.lm.estimate.write import write_model
-from charlm.lm.model.stored import lexicon_bytes
+from charlm.lm.model.stored import LISTED, StoredModel, lexicon_bytes
 from charlm.lm.options import ImportOptions, ModelOptions
+from charlm.lm.refine.options import RefineOptions
+from charlm.lm.refine.refining import Plan
+from charlm.lm.refine.write import write_refined
 from charlm.options import option
+from charlm.sources import TextOptions
 from charlm.store.run import Run
 from charlm.text.options import TOKENIZER_HELP, NameOrFile
 from charlm.tokens.options import CorpusChoice, CorpusOptions
+from charlm.tokens.stored import Tokens
 
 
-class Options(ModelOptions, ImportOptions, CorpusOptions, JobOptions):
+class Options(RefineOptions, ModelOptions, ImportOptions, CorpusOptions, JobOptions):
     """Model"""
 
-    main = ("corpus", "order", "prune", "holdout", "arpa", "out")
+    main = ("corpus", "order", "holdout", "tune", "max_ngrams", "arpa", "out")
 
+    from_model: str | None = option(
+        None, "Tune, prune or export this stored model instead", title="MODEL"
+    )
     tokenizer: NameOrFile | None = option(
         None, f"{TOKENIZER_HELP} (default: words; whitespace with --from-arpa)"
     )  # type: ignore[assignment]
@@ -40,21 +51,47 @@ class Options(ModelOptions, ImportOptions, CorpusOptions, JobOptions):
 
     @model_validator(mode="after")
     def _imports_or_estimates(self) -> Self:
-        estimating = ModelOptions.model_fields | CorpusChoice.model_fields
-        unused = self.changed(*estimating.keys() - ImportOptions.model_fields.keys())
-        if self.from_arpa and unused:
-            raise ValueError(f"--from-arpa imports a finished model, so {min(unused)} has no use.")
+        needless = {*ModelOptions.model_fields, "corpus"} - {"arpa"}
+        needless |= set() if self.tune else set(CorpusChoice.model_fields)
+        if self.from_model:
+            needless |= {"from_arpa", "token_pattern", "keep_case", "no_punctuation", "segment"}
+            needless |= {"tokenizer"} if self.tokenizer != "words" else set()
+            if not self.changed(*RefineOptions.model_fields):
+                raise ValueError("--from-model needs --tune, --max-ngrams or --arpa.")
+        else:
+            needless -= ImportOptions.model_fields.keys()
+        for given in self.changed("from_model", "from_arpa"):
+            for unused in sorted(self.changed(*needless)):
+                raise ValueError(f"{given} takes a finished model, so {unused} has no use.")
+        if self.smoothing != "kneser-ney" and self.changed("tune", "max_ngrams"):
+            raise ValueError("--tune and --max-ngrams need --smoothing kneser-ney.")
         if self.segment == "none" and self.smoothing != "stupid-backoff":
             raise ValueError("--segment none needs --smoothing stupid-backoff.")
         return self
 
 
 def build(job: Job, options: Options) -> Run:
+    refining, reading = RefineOptions.within(options), TextOptions.within(options)
+    if options.from_model:
+        # The model that it starts from must stay current under its own name.
+        suffix = "-pruned" if options.max_ngrams else "-tuned" if options.tune else "-arpa"
+        return refine(job, [job.open("model", options.from_model)], refining, reading, [], suffix)
+    if not (options.tune or options.max_ngrams or (options.from_arpa and options.arpa)):
+        return _whole(job, options)
+    whole, holdout = _whole(job.upstream(), options.replace(arpa=False)), None
+    if options.holdout:
+        tokens = next(run for run in job.produced if run.manifest.kind == "tokens")
+        holdout = Split(Tokens.of(tokens), options.holdout, options.holdout_by)
+    reading = reading.for_another(options.tune)
+    return refine(job, [whole], refining, reading, [], holdout=holdout)
+
+
+def _whole(job: Job, options: Options) -> Run:
     if options.from_arpa:
         tokenizer = options.as_tokenizer(job.fetch)
         source = job.fetch(options.from_arpa, options.sha256)
         recipe = Recipe.of("model", ImportOptions.within(options), from_arpa=source)
-        recipe = recipe.tokenizing(tokenizer).following(smoothing="imported")
+        recipe = recipe.tokenizing(tokenizer).following(smoothing=LISTED)
         write = partial(write_imported, source, options.encoding, tokenizer, job.workers)
         return job.produce(recipe, write)
 
@@ -66,12 +103,16 @@ def build(job: Job, options: Options) -> Run:
     modelling = ModelOptions.within(options)
     recipe = Recipe.of("model", modelling, tokens=tokens, vocabulary=listed)
     recipe = recipe.following(smoothing=options.smoothing)
+    plain = replace(recipe, parameters=recipe.parameters | {"arpa": False})
+    if options.arpa and not options.force and (estimated := job.existing(plain)):
+        plan = Plan([StoredModel.of(estimated)], [], None, None)
+        return job.produce(recipe, partial(write_refined, plan, estimated, True, None, job.workers))
     return job.produce(recipe, partial(write_model, tokens, modelling, words, job.workers))
 
 
 def forecast(job: Job, options: Options, will_query: bool = False) -> int:
-    if options.from_arpa:
-        return 0  # The file's header tells all that an import needs.
+    if options.from_arpa or options.from_model:
+        return 0  # The model's sizes tell all that it needs.
     size = tokenize_corpus.size_of(job, CorpusOptions.within(options))
     needed = size.counting_bytes(copies=2)
     if will_query or options.holdout or options.arpa:

@@ -11,7 +11,7 @@ from charlm.tokens import tables as tokens
 KINDS = {
     "tokens": ("tokenize_corpus", [tokens.DOCUMENTS, tokens.SEGMENTS, tokens.VOCABULARY]),
     "counts": ("ngram_counts", [phrases.ngrams(1)]),
-    "model": ("ngram_model", [lm.model_order(1)]),
+    "model": ("ngram_model` or `mix_models", [lm.model_order(1)]),
     "scores": ("score_text", [lm.SCORES, lm.TOKEN_SCORES]),
     "filtered": ("filter_text", [filtering.KEPT, filtering.VERDICTS]),
     "overlaps": ("overlap", [phrases.OVERLAPS]),

@@ -12,7 +12,7 @@ from charlm.sources import redact
 _PLACEHOLDERS = {
     **dict.fromkeys(["vocabulary", "from_arpa", "prompts", "export"], "FILE"),
     **dict.fromkeys(["by", "meta"], "COLUMN"),
-    **dict.fromkeys(["corpus", "names", "reference", "exclude"], "SOURCE"),
+    **dict.fromkeys(["corpus", "names", "reference", "exclude", "tune"], "SOURCE"),
     **dict.fromkeys(["prompt", "starts_with", "ends_with"], "TEXT"),
     **{"expect": "CONDITION", "memory": "SIZE", "scheduler": "ADDRESS", "dataset": "NAME"},
     **{"tokenizer": "NAME|FILE", "token_pattern": "REGEX", "where": "COLUMN=VALUE"},

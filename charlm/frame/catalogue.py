@@ -13,6 +13,7 @@ FLOWS = {
     "tokenize_corpus": Flow("tokens", "Split a corpus into documents, segments and tokens"),
     "ngram_counts": Flow("counts", "Count a corpus's n-grams"),
     "ngram_model": Flow("model", "Estimate an n-gram language model, or import one from ARPA"),
+    "mix_models": Flow("model", "Mix several n-gram models into one, and tune and prune it"),
     "score_text": Flow("scores", "Score each document of a corpus under an n-gram model"),
     "filter_text": Flow("filtered", "Keep the documents of a corpus that are worth training on"),
     "overlap": Flow("overlaps", "Find the passages that a corpus shares with a reference"),

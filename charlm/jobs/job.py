@@ -143,6 +143,11 @@ class Job:
                     return EarlierWork(files + run.files("shards"), folder)
         return EarlierWork(files, folder)
 
+    def existing(self, recipe: Recipe) -> Run | None:
+        """A whole run that follows a recipe, which no `--keep` deletes while this job lives."""
+        with self.workspace.lock():
+            return self._find(recipe, self.dataset(recipe))
+
     def produce(self, recipe: Recipe, write: Callable[[Draft], Outcome]) -> Run:
         """The run that follows a recipe: an earlier one if there is one, or else `write`'s."""
         step = f"write-{recipe.kind}"
@@ -170,15 +175,21 @@ class Job:
             return None
         with self.workspace.lock():
             dataset = self.dataset(recipe)
-            current = dataset.current()
-            for run in [current, *dataset.runs()] if current else dataset.runs():
-                if run.manifest.fingerprint == recipe.fingerprint and run.is_whole():
-                    self.workspace.use(run.path)
-                    metrics = novelty.with_skipped_files(run.manifest, recipe.inputs[0])
-                    metrics = self._checked(metrics, run.path, current)
-                    promotion.offer(run, dataset, self.workspace, self.requested)
-                    self.reused.add(run.address)
-                    return Run(run.path, replace(run.manifest, metrics=metrics))
+            if not (run := self._find(recipe, dataset)):
+                return None
+            metrics = novelty.with_skipped_files(run.manifest, recipe.inputs[0])
+            metrics = self._checked(metrics, run.path, dataset.current())
+            promotion.offer(run, dataset, self.workspace, self.requested)
+            self.reused.add(run.address)
+            return Run(run.path, replace(run.manifest, metrics=metrics))
+
+    def _find(self, recipe: Recipe, dataset: Dataset) -> Run | None:
+        """The caller holds the lock."""
+        current = dataset.current()
+        for run in [current, *dataset.runs()] if current else dataset.runs():
+            if run.manifest.fingerprint == recipe.fingerprint and run.is_whole():
+                self.workspace.use(run.path)
+                return run
         return None
 
     def _make(self, recipe: Recipe, write: Callable[[Draft], Outcome]) -> Run:

@@ -26,7 +26,7 @@ def model_order(order: int) -> Table:
             "count",
             pl.Int64,
             "Kneser-Ney's adjusted count, or the plain one; in row 0, that of pruned words",
-            only="unless imported",
+            only="if estimated",
             never_null=True,
         ),
         Column(
@@ -45,10 +45,15 @@ def model_order(order: int) -> Table:
         ),
         Column("first", pl.Int64, "Its first position in the corpus", only=_STUPID),
         Column(
-            "weight", pl.Float64, "Its probability less the backed-off part", only="if imported"
+            "weight",
+            pl.Float64,
+            "Its probability less the backed-off part",
+            only="if imported; in `order_1` also if mixed or pruned to a size",
         ),
-        Column("probability", pl.Float64, "As ARPA lists it", only="if imported, above `order_1`"),
-        Column("backoff", pl.Float64, "The shorter context's factor", only="if imported"),
+        Column(
+            "probability", pl.Float64, "As ARPA lists it", only="unless estimated; above `order_1`"
+        ),
+        Column("backoff", pl.Float64, "The shorter context's factor", only="unless estimated"),
     )
 
 

@@ -27,6 +27,7 @@ class Kind:
 
 _PERPLEXITY = ("perplexity", "pseudo_perplexity")
 _SCORED = (*_PERPLEXITY, *(f"{name}_without_oov" for name in _PERPLEXITY))
+_TUNED = ("tuning_perplexity", "perplexity_before_tuning")
 
 KINDS = {
     "tokens": Kind(
@@ -56,8 +57,8 @@ KINDS = {
         TEXT_MODEL,
         "Model",
         models.model,
-        (*_SCORED, "ngrams", "tokens", "holdout_tokens", "oov"),
-        ("corpus", "from_arpa", "order", "smoothing", "prune", "holdout"),
+        (*_SCORED, *_TUNED, "ngrams", "ngrams_before_pruning", "tokens", "holdout_tokens", "oov"),
+        ("corpus", "from_arpa", "order", "smoothing", "prune", "holdout", "tune", "max_ngrams"),
     ),
     "scores": Kind(
         TEXT_MODEL,

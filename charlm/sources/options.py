@@ -8,6 +8,7 @@ from typing import Literal
 from pydantic import field_validator
 
 from charlm.options import Options, option
+from charlm.sources.locate.addresses import is_running_text
 
 Format = Literal[
     "auto", "text", "csv", "tsv", "json", "jsonl", "parquet", "arrow", "xlsx", "html", "wet"
@@ -61,6 +62,12 @@ class TextOptions(ReadOptions):
         "auto", "Join hard-wrapped lines, so that a paragraph is one line"
     )
     document: Literal["line", "file"] = option("line", "In plain text, what one document is")
+
+    def for_another(self, addresses: list[str]) -> "TextOptions":
+        """Those that a second source of the same job is likely to share."""
+        column = None if all(map(is_running_text, addresses)) else self.column
+        shared = self.model_dump(include={"encoding", "skip_bad", "unwrap"})
+        return TextOptions(column=column, **shared)
 
 
 def where_present(column: str) -> str:

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from charlm.runtime.stopping import stop_if_asked
 from charlm.storage import storage_of
 from charlm.store.receipts import Receipt, Receipts, record, written
-from charlm.store.run import Json, Metrics, TableFacts
+from charlm.store.run import Json, Metrics, TableFacts, footer_of
 from charlm.store.schema import DataType, Table
 
 Columns = pl.DataFrame | Mapping[str, object]
@@ -53,10 +53,14 @@ class Draft:
         with self.create(name) as file:
             file.write(content)
 
-    def adopt(self, name: str, source: Path) -> None:
+    def adopt(self, name: str, source: Path, rows: int | None = None) -> None:
         """Take over a flushed file that never changes."""
         storage_of(source).duplicate(source, self.path / name)
-        record(name, Receipt(source.stat().st_size))
+        record(name, Receipt(source.stat().st_size, rows))
+
+    def adopt_table(self, table: Table, files: list[Path]) -> None:
+        for part, file in enumerate(files):
+            self.adopt(self._file_of(table, part), file, footer_of(file).num_rows)
 
     def files(self, folder: str) -> list[Path]:
         """The files written so far into a table or another folder, in row order."""

@@ -59,6 +59,7 @@ def text_jobs(corpus):
         ("tokenize_corpus", "--corpus", corpus),
         ("ngram_counts", "--corpus", corpus, "--keep", 3),
         ("ngram_model", "--corpus", corpus, "--arpa", "--order", 3),
+        ("mix_models", "--model", corpus.stem, "--model", corpus.stem, "--max-ngrams", 9000),
         ("score_text", "--corpus", corpus, "--model", corpus.stem),
         ("filter_text", "--corpus", corpus, "--model", corpus.stem, "--skip-rule", "short"),
         ("overlap", "--corpus", corpus, "--reference", "python-docs"),

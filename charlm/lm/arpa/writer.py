@@ -1,4 +1,4 @@
-"""A Kneser-Ney model -> `model.arpa`."""
+"""A model -> `model.arpa`."""
 
 from functools import partial
 
@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from charlm.arrays.ragged import bytes_of
-from charlm.lm.model.stored import StoredModel, TextModel
+from charlm.lm.model.stored import TextModel
 from charlm.lm.model.trie import Trie
 from charlm.ngram.ids import BEGIN
 from charlm.runtime.workers import Workers
@@ -14,8 +14,10 @@ from charlm.store.draft import Draft
 
 ARPA = "model.arpa"
 IMPOSSIBLE = -99
+LARGEST_LOG10_BACKOFF = 9
 
 _LINES_IN_A_BLOCK = 1 << 16
+_NEGATIVES, _POSITIVES = -IMPOSSIBLE * 1000 + 1, LARGEST_LOG10_BACKOFF * 1000 + 1
 
 
 class _Formatter:
@@ -27,13 +29,13 @@ class _Formatter:
     def __init__(self, model: TextModel) -> None:
         tokens, spellings = model.lexicon.tokens, model.tokenizer.visible_spellings
         tokens = tokens.str.replace_many(spellings) if spellings else tokens
-        thousandths, digits = pl.int_range(-IMPOSSIBLE * 1000 + 1), pl.int_range(10_000)
+        thousandths, digits = pl.int_range(_NEGATIVES), pl.int_range(10_000)
         decimals = (thousandths % 1000).cast(pl.String).str.zfill(3)
-        head = pl.select(pl.format("-{}.{}", thousandths // 1000, decimals)).to_series()
+        head = pl.select(pl.format("{}.{}", thousandths // 1000, decimals)).to_series()
         tail = pl.select(digits.cast(pl.String).str.zfill(4)).to_series()
         fields = {
-            "probability": ("\n" + head, tail),
-            "backoff": ("\t" + head, tail),
+            "probability": ("\n-" + head, tail),
+            "backoff": (pl.concat(["\t-" + head, "\t" + head[:_POSITIVES]]), tail),
             "words": ("\t" + tokens, " " + tokens),
         }
         strings = [column.alias("") for pair in fields.values() for column in pair]
@@ -52,13 +54,14 @@ class _Formatter:
         return bytes_of(self._strings.take(np.stack(columns, axis=1).ravel()))[0].data
 
     def _number(self, field: str, values: np.ndarray) -> list[np.ndarray]:
-        units = np.rint(np.log10(np.clip(values, 10.0**IMPOSSIBLE, 1)) * -1e7).astype(np.int32)
+        most = LARGEST_LOG10_BACKOFF if field == "backoff" else 0
+        logs = np.log10(np.clip(values, 10.0**IMPOSSIBLE, 10.0**most))
+        units = np.rint(np.abs(logs) * 1e7).astype(np.int32)
         head, tail = self._starts[field]
-        return [units // 10_000 + head, units % 10_000 + tail]
+        return [units // 10_000 + (logs > 0) * _NEGATIVES + head, units % 10_000 + tail]
 
 
-def write_arpa(stored: StoredModel, workers: Workers, draft: Draft) -> None:
-    model = stored.shared()
+def write_arpa(model: TextModel, workers: Workers, draft: Draft) -> None:
     ngrams, formatter = model.ngrams, _Formatter(model)
     orders = [range(BEGIN, ngrams.words), *map(ngrams.rows_of, range(2, ngrams.order + 1))]
     with draft.create(ARPA) as file:

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 import numpy as np
 import polars as pl
 
-from charlm.arrays.mapped import in_memory
 from charlm.lm.estimate.adjusted import (
     Columns,
     Pruning,
@@ -80,12 +79,6 @@ def estimate(ids: np.ndarray, lengths: np.ndarray, words: int, order: int) -> Ng
     seconds = [followers(rows)] if order > 1 else None
     lowest, counted = unigrams([pl.DataFrame(share.columns)], seconds, words, words)
     discounts = [discounts_from(c) for c in (counted, *(own.counts_of_counts for own in higher))]
-    orders = [lowest, *(own.columns for own in higher)]
-    model = building.empty_model([len(own["count"]) for own in orders], in_memory)
-    homes = building.homes(model.trie)
-    for first, columns in zip(model.bounds, orders, strict=False):
-        for name, values in columns.items():
-            homes[name][first : first + len(values)] = values
-    building.link(model)
+    model = building.from_columns([lowest, *(own.columns for own in higher)])
     building.kneser_ney(model, discounts)
     return model

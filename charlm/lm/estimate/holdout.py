@@ -35,6 +35,11 @@ class Split:
         chosen = held == held_out
         return ids[np.repeat(chosen, lengths)], lengths[chosen]
 
+    def segments(self, shard: int) -> Segments:
+        """Those that are set aside, each as a document."""
+        ids, lengths = self.part(shard, held_out=True)
+        return Segments(self.tokens.segments(shard).words, ids, lengths, np.arange(len(lengths)))
+
     def _training(self, firsts: list[int], shard: int) -> int:
         """How far into a shard the training part of the whole corpus reaches."""
         return int(firsts[-1] * (1 - Fraction(str(self.share)))) - firsts[shard]

@@ -72,8 +72,12 @@ def write_model(
         if options.holdout:
             metrics = metrics | _holdout_metrics(corpus, stored, workers)
         if options.arpa:
-            workers.map("Writing ARPA", partial(write_arpa, stored, workers.here()), [draft])
+            workers.map("Writing ARPA", partial(_write_arpa, stored, workers.here()), [draft])
     return Outcome(tokens.metrics | metrics)
+
+
+def _write_arpa(stored: StoredModel, workers: Workers, draft: Draft) -> None:
+    write_arpa(stored.shared(), workers, draft)
 
 
 def _layout(corpus: ModelCorpus) -> Layout:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from charlm.arrays.mapped import Allocate
+from charlm.arrays.mapped import Allocate, in_memory
 from charlm.arrays.ragged import offsets_of
 from charlm.errors import InputError
 from charlm.lm.model.ngrams import NgramModel
@@ -17,6 +17,8 @@ Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 Discounts = list[list[float]]
 
 ROWS_IN_A_BLOCK = 1 << 16
+LEAST_SPARE = 1e-9
+"""A sum of probabilities that is nearer to 1 than this may owe the difference to rounding."""
 
 
 def empty_model(sizes: list[int], allocate: Allocate) -> NgramModel:
@@ -49,6 +51,16 @@ def homes(trie: Trie) -> dict[str, np.ndarray]:
         "probability": trie.probabilities,
         "backoff": trie.backoffs,
     }
+
+
+def from_columns(orders: list[dict[str, np.ndarray]]) -> NgramModel:
+    """In memory, and linked. It empties the list, to free each order as it goes."""
+    model = empty_model([max(map(len, own.values())) for own in orders], in_memory)
+    for first in model.bounds[:-1]:
+        for name, values in orders.pop(0).items():
+            homes(model.trie)[name][first : first + len(values)] = values
+    link(model)
+    return model
 
 
 def link(model: NgramModel) -> int:
@@ -89,6 +101,19 @@ def stupid_backoff(model: NgramModel, each: Map = map) -> None:
 def imported(model: NgramModel, is_listed: bool, each: Map = map) -> None:
     """Unless its probabilities are listed, its rows hold what they add to backing off."""
     _by_blocks(model, Block.shorter if is_listed else _add_backed_off, each)
+
+
+def normalise(model: NgramModel, each: Map = map) -> None:
+    """From listed probabilities, the backoffs with which each context's sum to 1."""
+    unigrams = model.trie.probabilities[: model.words]
+    unigrams[[NOTHING, BEGIN]] = 0
+    unigrams /= unigrams.sum()
+    _by_blocks(model, _back_off, each)
+
+
+def guide(model: NgramModel, each: Map = map) -> None:
+    """Enough for a lookup to find the rows that are there."""
+    _by_blocks(model, lambda block: None, each)
 
 
 class Block:
@@ -152,6 +177,16 @@ def _interpolate(discounts: Discounts, block: Block) -> None:
 def _add_backed_off(block: Block) -> None:
     weights, backoffs = block.trie.probabilities[block.rows], block.trie.backoffs[block.contexts]
     np.maximum(backoffs.take(block.context) * block.shorter() + weights, 0, out=weights)
+
+
+def _back_off(block: Block) -> None:
+    """backoff = (1 − Σp) / (1 − Σp′). Where either leaves nothing, the listed words share all."""
+    listed, backoffs = block.trie.probabilities[block.rows], block.trie.backoffs[block.contexts]
+    total, room = block.sum(listed), 1 - block.sum(block.shorter())
+    is_open = room > LEAST_SPARE
+    spare = np.maximum(1 - total, LEAST_SPARE * room) * is_open
+    backoffs[:] = np.divide(spare, room, out=np.ones(len(room)), where=is_open)
+    listed *= np.divide(1 - spare, total, out=np.ones(len(room)), where=total > 0)[block.context]
 
 
 def _divide(block: Block) -> None:

@@ -9,13 +9,14 @@ import numpy as np
 import pyarrow.parquet as pq
 
 from charlm.arrays.hashing import StringTable
-from charlm.arrays.mapped import Allocate, in_memory, in_temporary_file, made_by
+from charlm.arrays.mapped import Allocate, Arrays, in_memory, in_temporary_file, made_by
 from charlm.arrays.ragged import spans_of
 from charlm.errors import InputError
 from charlm.lm.model import building
 from charlm.lm.model.lexicon import Lexicon
 from charlm.lm.model.ngrams import NgramModel, StupidBackoff
 from charlm.lm.model.trie import Trie
+from charlm.ngram.ids import BEGIN
 from charlm.runtime.memory import SMALLEST_SHARE, BudgetError
 from charlm.runtime.progress import progress
 from charlm.runtime.stopping import stop_if_asked
@@ -27,6 +28,8 @@ from charlm.text.short import ShortTexts
 from charlm.text.tokenizers import Tokenizer
 from charlm.tokens.stored import tokenizer_of
 
+LISTED = "imported"
+"""The `smoothing` of a model that is stored as probabilities: imported, mixed or pruned."""
 BYTES_PER_NGRAM = 36
 BYTES_PER_WORD = 100
 COPIES_OF_A_WORD = 3
@@ -76,6 +79,16 @@ class StoredModel:
         return self.smoothing == "stupid-backoff"
 
     @property
+    def has_counts(self) -> bool:
+        """Whether it can be given other discounts."""
+        return self.smoothing == "kneser-ney"
+
+    @property
+    def rows(self) -> int:
+        """Its n-grams, with any that an imported file left out but needs."""
+        return sum(footer_of(file).num_rows for files in self.files for file in files) - BEGIN
+
+    @property
     def figures(self) -> tuple[str, str]:
         return (StupidBackoff if self.is_stupid else NgramModel).figures
 
@@ -108,13 +121,18 @@ class StoredModel:
             return replace(self, unkept=in_temporary_file), workers
         return replace(self, unkept=in_memory), workers.beside(size, "The model")
 
+    def counted(self) -> TextModel:
+        """In memory, with counts where the probabilities go, until `building.kneser_ney`."""
+        return self._made_of(made_by(partial(self._build, finish=False), in_memory))
+
     def load(self) -> TextModel:
         own = ["unigram_counts", "firsts"] if self.is_stupid else []
         names = [*Trie._fields, *StringTable._fields, "bounds", *own]
         if self.unkept:
-            arrays = made_by(self._build, self.unkept)
-        else:
-            arrays = derived(self.run, "lookup", names, self._build)
+            return self._made_of(made_by(self._build, self.unkept))
+        return self._made_of(derived(self.run, "lookup", names, self._build))
+
+    def _made_of(self, arrays: Arrays) -> TextModel:
         trie = Trie(*(arrays[name] for name in Trie._fields))
         table = StringTable(*(arrays[name] for name in StringTable._fields))
         ngrams = NgramModel(trie, arrays["bounds"])
@@ -125,7 +143,7 @@ class StoredModel:
 
     shared = once_per_process(load)
 
-    def _build(self, allocate: Allocate) -> None:
+    def _build(self, allocate: Allocate, finish: bool = True) -> None:
         def keep(name: str, values: np.ndarray) -> None:
             allocate(name, len(values), values.dtype.type)[:] = values
 
@@ -150,9 +168,9 @@ class StoredModel:
             if self.is_stupid:
                 keep("unigram_counts", np.r_[0, model.trie.probabilities[1 : model.words]])
                 building.stupid_backoff(model, each)
-            elif self.smoothing == "imported":
+            elif self.smoothing == LISTED:
                 building.imported(model, is_listed, each)
-            else:
+            elif finish:
                 building.kneser_ney(model, self.metrics["discounts"], each)
 
     def _table(self) -> StringTable:

@@ -18,7 +18,7 @@ from charlm.phrases.matching.bare import BARE, folded, with_respellings
 from charlm.phrases.matching.index import Index, Runs
 from charlm.runtime.progress import progress
 from charlm.runtime.workers import Workers, once_per_process
-from charlm.sources import Source, TextOptions, is_running_text
+from charlm.sources import Source
 from charlm.sources.limits import UnreadableError
 from charlm.store.run import digest
 from charlm.text.segments import in_batches, tokenize
@@ -41,9 +41,8 @@ class SearchOptions(GivenCorpus):
 
     @property
     def reference_reading(self) -> Reading:
-        column = None if all(map(is_running_text, self.reference)) else self.column
-        shared = self.model_dump(include={"encoding", "skip_bad", "unwrap"})
-        return Reading(TextOptions(column=self.reference_column or column, **shared), BARE)
+        shared = self.for_another(self.reference)
+        return Reading(shared.replace(column=self.reference_column or shared.column), BARE)
 
 
 @dataclass(frozen=True)

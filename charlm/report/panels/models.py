@@ -16,7 +16,7 @@ def model(run: Run) -> list[Panel]:
     rows = [{"order": str(order), "n-grams": size} for order, size in enumerate(sizes, start=1)]
     if not discounts:
         note = "Only an estimated Kneser-Ney model has discounts."
-        return [Panel("Orders", note, rows=rows, bar="n-grams")]
+        return [*_mixture(run), Panel("Orders", note, rows=rows, bar="n-grams")]
     for row, amounts in zip(rows, discounts, strict=True):
         row |= dict(zip(("D1", "D2", "D3+"), amounts, strict=True))
     note = "What Kneser-Ney takes from a count of 1, 2 or more. Sparse orders lose more."
@@ -24,6 +24,13 @@ def model(run: Run) -> list[Panel]:
         Panel("Discounts", note, charts.discounts(discounts)),
         Panel("Orders", rows=rows, bar="n-grams"),
     ]
+
+
+def _mixture(run: Run) -> list[Panel]:
+    models = [own["address"] for own in run.manifest.inputs if own["role"].startswith("model_")]
+    weights = zip(models, run.manifest.metrics.get("weights", []), strict=False)
+    rows = [{"model": address.split("/")[1], "weight": weight} for address, weight in weights]
+    return [Panel("Mixed from", rows=rows, bar="weight")] if rows else []
 
 
 def scores(run: Run) -> list[Panel]:

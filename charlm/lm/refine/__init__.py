@@ -1,0 +1,1 @@
+"""Stored models -> one that is tuned, mixed or pruned."""
