@@ -5,6 +5,7 @@ It does a little less: duplicates are found only within a task, and no verdicts 
 
 import re
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from functools import cached_property
 from hashlib import sha256
 
@@ -57,7 +58,14 @@ class Rules(BaseFilter):
         return is_new
 
 
-if __name__ == "__main__":
-    binary, folder, out = sys.argv[1:]
+def run(rank, binary, folder, out):
     steps = [JsonlReader(folder), Rules(binary), JsonlWriter(f"{out}/kept", compression=None)]
-    LocalPipelineExecutor(steps, tasks=2, workers=2, logging_dir=f"{out}/logs").run()
+    own = {"local_tasks": 1, "local_rank_offset": rank, "logging_dir": f"{out}/logs{rank}"}
+    LocalPipelineExecutor(steps, tasks=2, workers=1, **own).run()
+
+
+if __name__ == "__main__":
+    # datatrove's own pool of workers hangs on this filter.
+    with ProcessPoolExecutor(2) as pool:
+        for task in [pool.submit(run, rank, *sys.argv[1:]) for rank in range(2)]:
+            task.result()

@@ -15,7 +15,7 @@ from charlm.lm.model.trie import ROOT, Trie
 from charlm.ngram.ids import END
 from charlm.runtime.stopping import stop_if_asked
 
-EXTRA_STEPS = 2
+EXTRA_STEPS = 3
 """Beyond one for each order, which reach the longest contexts."""
 _AHEAD = 24
 

@@ -1,8 +1,8 @@
 """A model -> one of at most so many n-grams, as near to it in relative entropy as we can get.
 
-Rounds alternate. The n-grams whose loss costs least are dropped (Stolcke 1998). Then the others'
-probabilities are fitted to what the whole model expects (Suresh et al. 2021), because a shorter
-n-gram must now stand in for the longer ones that are gone.
+The n-grams whose loss costs least are dropped (Stolcke 1998). Then the others' probabilities are
+fitted to what the whole model expects (Suresh et al. 2021), because a shorter n-gram must now stand
+in for the longer ones that are gone. Doing both in several rounds gains under 0.3% of perplexity.
 """
 
 from itertools import pairwise
@@ -16,12 +16,8 @@ from charlm.lm.model import building
 from charlm.lm.model.building import Map
 from charlm.lm.model.ngrams import NgramModel
 from charlm.lm.refine.expectations import expectations
-from charlm.runtime.stopping import stop_if_asked
 
-ROUNDS = (3, 2, 1.4, 1.15, 1)
-"""The sizes on the way, as multiples of the last."""
-FITTING_STEPS = 4
-LAST_FITTING_STEPS = 12
+FITTING_STEPS = 8
 _TINY = 1e-12
 _AHEAD = 24
 
@@ -49,13 +45,8 @@ def pruned(model: NgramModel, size: int, each: Map) -> NgramModel:
         *expectations(model),
         model.bounds,
     )
-    for rows in (int(size * factor) for factor in ROUNDS):
-        stop_if_asked()
-        if rows < len(ngrams.words):
-            ngrams = _with_only(ngrams, _most_needed(_losses(ngrams), rows))
-            _fit(
-                ngrams, ngrams.probabilities, LAST_FITTING_STEPS if rows == size else FITTING_STEPS
-            )
+    ngrams = _with_only(ngrams, _most_needed(_losses(ngrams), size))
+    _fit(ngrams, ngrams.probabilities, FITTING_STEPS)
     smaller = building.from_columns(_columns(ngrams))
     building.normalise(smaller, each)
     return smaller

@@ -22,7 +22,7 @@ from charlm.store.run import Metrics
 from charlm.text.segments import Segments
 
 BYTES_PER_NGRAM = {"tuning": 32, "mixing": 55, "pruning": 30}
-BYTES_PER_KEPT_NGRAM = 200
+BYTES_PER_KEPT_NGRAM = 100
 BYTES_PER_SAMPLED_LEVEL = 90
 
 
@@ -47,7 +47,7 @@ class Plan:
         needed += sum(sizes) * BYTES_PER_NGRAM["mixing"] * (len(sizes) > 1)
         if self.max_ngrams and self.max_ngrams < sum(sizes):
             needed += sum(sizes) * BYTES_PER_NGRAM["pruning"]
-            needed += min(self.max_ngrams * BYTES_PER_KEPT_NGRAM, sum(sizes) * 60)
+            needed += self.max_ngrams * BYTES_PER_KEPT_NGRAM
         return needed
 
 
@@ -89,8 +89,9 @@ def refined(plan: Plan, workers: Workers) -> Refined:
     ngrams = models[0].ngrams
     if is_rebuilt := len(models) > 1:
         with progress("Mixing"):
-            parts = zip(models, maps, weights.tolist(), strict=True)
-            ngrams = mixed([Component(own.ngrams, *rest) for own, *rest in parts], each)
+            ngrams = mixed(
+                list(map(Component, (own.ngrams for own in models), maps, weights)), each
+            )
         metrics["weights"] = weights.tolist()
     del models
     if plan.max_ngrams and plan.max_ngrams < len(ngrams.trie.words) - BEGIN:
