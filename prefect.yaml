@@ -33,6 +33,8 @@ deployments:
   - {name: default, entrypoint: "charlm.flows.score_names:score_names", work_pool: *pool}
   - {name: default, entrypoint: "charlm.flows.collocations:collocations", work_pool: *pool}
   - {name: default, entrypoint: "charlm.flows.keyness:keyness", work_pool: *pool}
+  - {name: default, entrypoint: "charlm.flows.trends:trends", work_pool: *pool}
+  - {name: default, entrypoint: "charlm.flows.find_phrases:find_phrases", work_pool: *pool}
   - {name: default, entrypoint: "charlm.flows.report:report", work_pool: *pool}
 
   # Examples. Set their parameters, then `active: true`, and deploy again.

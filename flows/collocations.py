@@ -7,24 +7,29 @@ from charlm.frame import define
 from charlm.jobs.job import Job
 from charlm.jobs.options import JobOptions
 from charlm.jobs.recipe import Recipe
+from charlm.jobs.showing import ShowOptions, shown, stop_list
 from charlm.phrases.collocations import CollocationOptions, write_collocations
+from charlm.phrases.grouping.groups import blaming_the_period, carrying
 from charlm.store.run import Run
 from charlm.tokens.options import CorpusOptions
 
 
-class Options(CollocationOptions, CorpusOptions, JobOptions):
-    main = ("corpus", "min_count", "out")
+class Options(CollocationOptions, ShowOptions, CorpusOptions, JobOptions):
+    main = ("corpus", "word", "window", "by", "top", "export", "out")
 
 
 def build(job: Job, options: Options) -> Run:
-    tokens = tokenize_corpus.build(job.upstream(), options)
+    file, listed = stop_list(job, options, options.encoding)
+    with blaming_the_period(options.by):
+        tokens = tokenize_corpus.build(job.upstream(), carrying(options, options.by))
     scoring = CollocationOptions.within(options)
-    recipe = Recipe.of("collocations", scoring, tokens=tokens)
-    return job.produce(recipe, partial(write_collocations, tokens, scoring, job.workers))
+    recipe = Recipe.of("collocations", scoring, tokens=tokens, stopwords=file)
+    run = job.produce(recipe, partial(write_collocations, tokens, scoring, listed, job.workers))
+    return shown(job, run, options)
 
 
 def forecast(job: Job, options: Options) -> int:
-    return tokenize_corpus.size_of(job, options).counting_bytes(copies=1)
+    return tokenize_corpus.size_of(job, carrying(options, options.by)).counting_bytes(copies=1)
 
 
 collocations = define("collocations", Options, build, forecast)

@@ -12,10 +12,10 @@ from charlm.jobs.job import Job
 from charlm.jobs.options import JobOptions
 from charlm.jobs.recipe import Recipe
 from charlm.lm.generate.write import write_texts
-from charlm.lm.model.contexts import listed_prompts
 from charlm.lm.model.stored import StoredModel
 from charlm.lm.options import MODEL_HELP, DrawOptions, ModelOptions
 from charlm.options import option, seed_or_fresh
+from charlm.sources import lines_of
 from charlm.store.run import Run
 from charlm.tokens.options import CorpusOptions
 
@@ -40,7 +40,9 @@ class Options(DrawOptions, ModelOptions, CorpusOptions, JobOptions):
 
 def build(job: Job, options: Options) -> Run:
     file = job.fetch(options.prompts) if options.prompts else None
-    prompts = options.prompt + (listed_prompts(file, options.encoding) if file else [])
+    prompts = options.prompt + (
+        lines_of(file, options.encoding, "--prompts", "prompt") if file else []
+    )
     if options.model:
         model = job.open("model", options.model)
     else:

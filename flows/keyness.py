@@ -10,6 +10,8 @@ from charlm.frame import define
 from charlm.jobs.job import Job
 from charlm.jobs.options import JobOptions
 from charlm.jobs.recipe import Recipe
+from charlm.jobs.showing import ShowOptions, shown, stop_list
+from charlm.ngram.shuffle import most_row_bytes
 from charlm.options import Addresses, option
 from charlm.phrases.grouping.groups import blaming_the_period, carrying
 from charlm.phrases.keyness import KeynessOptions, write_keyness
@@ -18,10 +20,10 @@ from charlm.store.run import Run
 from charlm.tokens.options import CorpusOptions
 
 
-class Options(KeynessOptions, CorpusOptions, JobOptions):
+class Options(KeynessOptions, ShowOptions, CorpusOptions, JobOptions):
     """Keyness"""
 
-    main = ("corpus", "reference", "by", "order", "out")
+    main = ("corpus", "reference", "by", "order", "top", "export", "out")
 
     reference: Addresses = option([], "The corpus to compare with, read with the same options")
 
@@ -33,19 +35,23 @@ class Options(KeynessOptions, CorpusOptions, JobOptions):
 
 
 def build(job: Job, options: Options) -> Run:
+    file, listed = stop_list(job, options, options.encoding)
     with blaming_the_period(options.by):
         runs = {
             role: tokenize_corpus.build(job.upstream(), corpus)
             for role, corpus in _corpora(options).items()
         }
     scoring = KeynessOptions.within(options)
-    recipe = Recipe.of("keyness", scoring, named_by=2, reusable=True, **runs)
-    return job.produce(recipe, partial(write_keyness, list(runs.values()), scoring, job.workers))
+    recipe = Recipe.of(
+        "keyness", scoring, named_by=len(runs), reusable=True, **runs, stopwords=file
+    )
+    write = partial(write_keyness, list(runs.values()), scoring, listed, job.workers)
+    return shown(job, job.produce(recipe, write), options)
 
 
 def forecast(job: Job, options: Options) -> int:
     sizes = (tokenize_corpus.size_of(job, corpus) for corpus in _corpora(options).values())
-    return sum(size.counting_bytes(copies=2) for size in sizes)
+    return sum(size.counting_bytes(2, most_row_bytes(options.order)) for size in sizes)
 
 
 def _corpora(options: Options) -> dict[str, CorpusOptions]:

@@ -10,7 +10,7 @@ from charlm.tokens import tables as tokens
 
 KINDS = {
     "tokens": ("tokenize_corpus", [tokens.DOCUMENTS, tokens.SEGMENTS, tokens.VOCABULARY]),
-    "counts": ("ngram_counts", [phrases.ngrams(1)]),
+    "counts": ("ngram_counts", [phrases.ngrams(1), phrases.GROUPS]),
     "model": ("ngram_model` or `mix_models", [lm.model_order(1)]),
     "scores": ("score_text", [lm.SCORES, lm.TOKEN_SCORES]),
     "filtered": ("filter_text", [filtering.KEPT, filtering.VERDICTS]),
@@ -18,6 +18,8 @@ KINDS = {
     "texts": ("generate_text", [lm.TEXTS]),
     "collocations": ("collocations", [phrases.COLLOCATIONS]),
     "keyness": ("keyness", [phrases.keyness(1)]),
+    "trends": ("trends", [phrases.trends(1), phrases.series(1)]),
+    "matches": ("find_phrases", [phrases.MATCHES]),
     "name_sequences": ("name_sequences", [names.LIST, names.REJECTED, names.SEQUENCES]),
     "name_model": ("train_names", [names.HISTORY, names.KNOWN]),
     "names": ("generate_names", [names.GENERATED]),
@@ -26,8 +28,8 @@ KINDS = {
 OPENING = """# Tables
 
 Each lies at `OUT/<kind>/<dataset>/current/<table>/*.parquet`. Its rows run through its files in
-name order, and an empty table is a file without rows. In `documents`, `verdicts`, `overlaps` and
-the `scores` of text, the source's `id` and `--meta` columns follow `row`.
+name order, and an empty table is a file without rows. In `documents`, `verdicts`, `overlaps`,
+`matches` and the `scores` of text, the source's `id` and `--meta` columns follow `row`.
 """
 
 

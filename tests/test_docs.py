@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 from importlib import import_module
 from pathlib import Path
@@ -13,6 +14,7 @@ from charlm.options import flag
 from tests import table_reference
 from tests.servers import BIN
 
+GIVEN_MIRROR = Path(os.environ.get("CHARLM_MIRROR", "")).absolute()
 ROOT = Path(__file__).parents[1]
 PAGES = {page: page.read_text("utf-8") for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
 
@@ -44,11 +46,18 @@ def test_links_lead_somewhere():
 def test_the_recipes_and_the_python_examples_run(full_mirror, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{BIN}{os.pathsep}{os.environ['PATH']}")
+    speeches = Path(GIVEN_MIRROR, "state-of-the-union.csv.gz")
+    if not speeches.exists():
+        pytest.skip(f"needs {speeches.name} in CHARLM_MIRROR")
+    shutil.copy(speeches, "sotu.csv.gz")
     answers = []
     for language, code in blocks("recipes.md") + blocks("python.md"):
         if language == "bash":
             done = subprocess.run(["bash", "-euc", code], capture_output=True, text=True)
             assert done.returncode == 0, done.stderr
+        elif language == "text":
+            printed = [line.split() for line in done.stdout.splitlines()]
+            assert [line for line in code.splitlines() if line.split() not in printed] == []
         elif language == "sql":
             answers.append(duckdb.sql(code).fetchall())
         else:

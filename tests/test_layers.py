@@ -65,7 +65,7 @@ def test_each_package_is_small_and_says_its_job():
 @pytest.mark.parametrize("flow", files("flows"), ids=lambda file: file.stem)
 def test_a_flow_imports_the_frame_before_any_large_library(flow):
     """The frame sets up the process. Another flow will do, since that imports it first."""
-    light = ("functools.", "typing.", "pydantic.", "charlm.errors.")
+    light = ("dataclasses.", "functools.", "typing.", "pydantic.", "charlm.errors.")
     first = next(module for module in imports(flow) if not module.startswith(light))
     assert first.startswith(("charlm.frame.", "charlm.flows."))
 

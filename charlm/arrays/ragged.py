@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
-from charlm.arrays.compiled import Floats, Int32s, Int64s, kernel
+from charlm.arrays.compiled import Bytes, Floats, Int32s, Int64s, kernel
 
 
 def offsets_of(lengths: np.ndarray, dtype: type = np.int64) -> np.ndarray:
@@ -48,6 +48,21 @@ def as_string_lists(strings: pl.Series, lengths: np.ndarray) -> pl.Series:
 def cut_strings(data: bytes | np.ndarray, offsets: np.ndarray) -> pa.Array:
     """They share the bytes, so that even a huge one is not copied."""
     return pa.LargeStringArray.from_buffers(len(offsets) - 1, *map(pa.py_buffer, (offsets, data)))
+
+
+def strings_between(data: Bytes, starts: Int64s, stops: Int64s) -> pa.Array:
+    """Copies of spans, which may overlap."""
+    offsets = offsets_of(stops - starts)
+    return cut_strings(_copied(data, starts, offsets), offsets)
+
+
+@kernel
+def _copied(data: Bytes, starts: Int64s, offsets: Int64s) -> Bytes:
+    copy = np.empty(offsets[-1], np.uint8)
+    for span in range(len(starts)):
+        for at in range(offsets[span + 1] - offsets[span]):
+            copy[np.uint64(offsets[span] + at)] = data[np.uint64(starts[span] + at)]
+    return copy
 
 
 def one_string(data: bytes) -> pa.Array:

@@ -24,5 +24,7 @@ FLOWS = {
     "score_names": Flow("name_scores", "Score each name of a list under a name model"),
     "collocations": Flow("collocations", "Score the pairs of words that keep each other's company"),
     "keyness": Flow("keyness", "Find the n-grams that set one corpus or group apart"),
+    "trends": Flow("trends", "Find the n-grams that rise and fall over time"),
+    "find_phrases": Flow("matches", "Show each occurrence of some phrases in its context"),
     "report": Flow("report", "Write one HTML page about everything under --out"),
 }

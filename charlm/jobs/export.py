@@ -1,42 +1,62 @@
-"""`--export`: a result as a text file or a workbook, for people who do not read Parquet."""
+"""`--export`: a result as text, CSV or a workbook, for people who do not read Parquet."""
 
 import io
+import re
 from typing import Annotated
 
 import polars as pl
+import polars.selectors as cs
 from pydantic import AfterValidator, Field
 
 from charlm.errors import InputError
 from charlm.storage import UNWRITABLE, location, storage_of
 
 MOST_SHEET_ROWS = 1_048_575
+WIDEST_COLUMN = 60
 LONGEST_CELL = 32_767
+_FORMULA = r"^\s*[=+@-]"
 
 
 def _usable(path: str | None) -> str | None:
-    if path is not None and not path.lower().endswith((".txt", ".xlsx")):
-        raise ValueError("give a file that ends in .txt or .xlsx")
+    if path is not None and not path.lower().endswith((".txt", ".csv", ".xlsx")):
+        raise ValueError("give a file that ends in .txt, .csv or .xlsx")
     return path
 
 
 ExportPath = Annotated[
     str | None,
-    Field(description="Also write the result to this .txt or .xlsx file"),
+    Field(description="Also write the result to this .txt, .csv or .xlsx file"),
     AfterValidator(_usable),
 ]
 
 
-def export(rows: pl.DataFrame, column: str, path: str) -> None:
-    """Write every column to a workbook, or `column` alone to a text file, one row on each line."""
+def export(rows: pl.DataFrame, columns: str | list[str], path: str) -> None:
+    """A text file gets just `columns`, joined, with one row on each line."""
+    rows = rows.with_columns(
+        cs.list().cast(pl.List(pl.String)).list.join(" "), cs.temporal().cast(pl.String)
+    )
     if path.lower().endswith(".xlsx"):
-        content = workbook(rows.with_columns(pl.col(pl.List(pl.String)).list.join(" ")))
+        content = workbook(rows)
+    elif path.lower().endswith(".csv"):
+        # Excel takes a file for UTF-8 by its mark, and a cell for text by an apostrophe.
+        cells = pl.col(pl.String).str.replace(_FORMULA, "'${0}")
+        content = (
+            rows.with_columns(cells)
+            .rename(_as_text)
+            .write_csv(line_terminator="\r\n")
+            .encode("utf-8-sig")
+        )
     else:
-        lines = rows[column].str.replace_all(r"\r\n?|\n", " ")
+        lines = rows.select(pl.concat_str(columns)).to_series().str.replace_all(r"\r\n?|\n", " ")
         content = "".join(f"{line}\n" for line in lines).encode()
     try:
         storage_of(path).write_whole(location(path), content)
     except UNWRITABLE as error:
         raise InputError(f"--export: cannot write {path}: {error}") from None
+
+
+def _as_text(heading: str) -> str:
+    return f"'{heading}" if re.match(_FORMULA, heading) else heading
 
 
 def workbook(rows: pl.DataFrame) -> bytes:
@@ -48,6 +68,10 @@ def workbook(rows: pl.DataFrame) -> bytes:
         sheet = book.add_worksheet()
         # Left to itself, the library makes formulas and links of text that looks like them.
         sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
+        sheet.freeze_panes(1, 0)
+        for number, cells in enumerate(rows.head(200).cast(pl.String)):
+            widths = [len(cells.name), *cells.str.len_chars().drop_nulls()]
+            sheet.set_column(number, number, min(WIDEST_COLUMN, max(widths) + 2))
         sheet.write_row(0, 0, rows.columns)
         for number, row in enumerate(rows.iter_rows(), start=1):
             sheet.write_row(number, 0, row)

@@ -49,6 +49,8 @@ def refuse_copies_among(export: str, source: Source, other: Source | None, root:
     sources += (other.parts or [other]) if other else []
     inputs = {_real(file.location) for own in sources for file in own.files}
     for copy in (folder / file.name for file in source.files):
+        if ".." in (below(copy, folder) or [".."]):
+            raise InputError(f"--export: {copy} lies outside {export}. Give its file another name.")
         if copy in inputs:
             raise InputError(f"--export: {copy} would overwrite an input. Choose another folder.")
         for own in sources:

@@ -9,6 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import polars as pl
+
 from charlm import __version__
 from charlm.errors import GateError, InputError, s3_errors_translated
 from charlm.jobs.export import export
@@ -166,9 +168,13 @@ class Job:
 
     def exported(self, run: Run, column: str) -> Run:
         """Apply `--export` to a run's main table, which is named after its kind."""
-        if path := self._export:
-            self.step("export", lambda: export(run.read(run.manifest.kind), column, path))
+        if self._export:
+            self.export(run.read(run.manifest.kind), column)
         return run
+
+    def export(self, rows: pl.DataFrame, columns: str | list[str]) -> None:
+        if path := self._export:
+            self.step("export", lambda: export(rows, columns, path))
 
     def _reuse(self, recipe: Recipe) -> Run | None:
         if not recipe.reusable or (self.requested and self.options.force):

@@ -70,6 +70,7 @@ SCORES = Table(
     Column("perplexity", pl.Float64, "Null without tokens", only=_KNESER_NEY, sorts=True),
     Column("log10_score", pl.Float64, "The same, as a score", only=_STUPID),
     Column("pseudo_perplexity", pl.Float64, "Null without tokens", only=_STUPID, sorts=True),
+    Column("bucket", pl.String, "`head`, `middle` or `tail`: thirds, lowest perplexity first"),
     Column("bits_per_char", pl.Float64, "For each character of the text; fair across tokenizers"),
     Column("fluency", pl.Float64, "A token's log10 probability less its unigram's, on average"),
     Column(
@@ -78,7 +79,6 @@ SCORES = Table(
         "A token's log10 probability less that under the other model, on average",
         only="with `--against`",
     ),
-    Column("bucket", pl.String, "`head`, `middle` or `tail`: thirds, lowest perplexity first"),
 )
 
 TOKEN_SCORES = Table(

@@ -40,18 +40,23 @@ class Census(Generic[Result]):
             max(corpus.tokens.largest_shard for corpus in corpora),
             max(corpus.tokens.spelling_bytes for corpus in corpora),
         )
-        layout = self._layout(corpora[0], groups)
+        layout = self._layout(corpora, groups)
         ranges = map_ranges(shards, layout, self._range, self.scratch, workers)
         results = [result for _, results in ranges for result in results]
-        if 1 in self.orders:
+        if self._sums_unigrams:
             shares = [share for share, _ in ranges if share]
             results += workers.map("Summing unigrams", self._unigrams, [shares])[0]
         return results
 
-    def _layout(self, corpus: CountStreams, groups: int) -> Layout:
-        extras = [(GROUP, bits_for(groups))] if corpus.groups else []
-        if corpus.with_documents:
-            most = max(b - a for a, b in pairwise(corpus.tokens.first_docs))
+    @property
+    def _sums_unigrams(self) -> bool:
+        """Ranges that are cut by two words each hold only a share of a unigram."""
+        return 1 in self.orders and len(self.orders) > 1
+
+    def _layout(self, corpora: list[CountStreams], groups: int) -> Layout:
+        extras = [(GROUP, bits_for(groups))] if corpora[0].groups else []
+        if corpora[0].with_documents:
+            most = max(b - a for own in corpora for a, b in pairwise(own.tokens.first_docs))
             extras.append((DOCUMENT, bits_for(max(most, HIGHEST_ORDER + 1))))
         return Layout(self.orders[-1], bits_for(FIRST_WORD + len(self.vocabulary())), tuple(extras))
 
@@ -60,7 +65,7 @@ class Census(Generic[Result]):
         share, results = None, []
         orders = [order for order in self.orders if order in counted.orders]
         for tally in tallies(counted.rows, self.vocabulary(), orders):
-            if len(tally.words) > 1:
+            if len(tally.words) > 1 or not self._sums_unigrams:
                 results.append(self.write(counted.part, tally))
             else:
                 share = self.scratch / f"{counted.part[0]}.unigrams"

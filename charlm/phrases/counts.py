@@ -1,7 +1,6 @@
 """A `tokens` run -> the tables `ngrams_1` … `ngrams_N`."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import polars as pl
@@ -12,6 +11,7 @@ from charlm.phrases import tables
 from charlm.phrases.census import Census
 from charlm.phrases.grouping.groups import Groups
 from charlm.phrases.options import CountOptions
+from charlm.phrases.stopwords import Sieve, StopWords
 from charlm.phrases.streams import CountStreams
 from charlm.phrases.tally import Tally
 from charlm.runtime.workers import Workers
@@ -30,48 +30,61 @@ class _Part:
     frequent: pl.DataFrame
 
 
-def write_counts(upstream: Run, options: CountOptions, workers: Workers, draft: Draft) -> Outcome:
+@dataclass(frozen=True)
+class _Writer:
+    options: CountOptions
+    sieve: Sieve
+    groups: Groups | None
+    sizes: np.ndarray
+    """Each group's tokens."""
+    draft: Draft
+
+    def __call__(self, part: Part, tally: Tally) -> _Part:
+        tally, order = tally.at_least(self.options.min_count), len(tally.words)
+        tally = tally.of_words(*self.sieve.masks()) if self.options.sifts else tally
+        if len(tally.rows) or part == (0, 0):
+            self.draft.write(tables.ngrams(order), tally.spelled() | self._figures(tally), part)
+        return _Part(order, len(tally.rows), self._most_frequent(tally))
+
+    def _figures(self, tally: Tally) -> dict[str, object]:
+        if not self.groups:
+            return dict(tally.figures)
+        numbers, counts = tally.figures[GROUP], tally.figures["count"]
+        rates = counts / self.sizes.take(numbers) * 1e6
+        return {**tally.figures, GROUP: self.groups.spelled(numbers), "per_million": rates}
+
+    def _most_frequent(self, tally: Tally) -> pl.DataFrame:
+        """Found here, since reading the tables again would slow every run."""
+        repeated = tally.figures["count"] > 1
+        tally = tally.only(np.flatnonzero(repeated)) if repeated.any() else tally
+        tally = tally.of_words(*self.sieve.masks())
+        tally = tally.only(np.sort(largest(tally.figures["count"], SHOWN)))
+        vocabulary = self.sieve.vocabulary.words()
+        words = [vocabulary.take(tally.places(n)).to_pylist() for n in range(len(tally.words))]
+        ngrams = pl.Series([" ".join(ngram) for ngram in zip(*words, strict=True)], dtype=pl.String)
+        order = np.full(len(ngrams), len(words))
+        return pl.DataFrame(
+            {"order": order, "ngram": ngrams, **dict(sorted(self._figures(tally).items()))}
+        )
+
+
+def write_counts(
+    upstream: Run, options: CountOptions, listed: list[str] | None, workers: Workers, draft: Draft
+) -> Outcome:
     tokens = Tokens.of(upstream)
     workers = tokens.beside_vocabulary(workers)
+    stop_words = StopWords.of(tokens, listed or options.stopwords).kept_in(draft)
     groups = Groups.find(tokens, options, draft.scratch, workers) if options.by else None
+    sizes = groups.write_totals(workers, draft)["tokens"].to_numpy() if groups else np.zeros(0)
     orders = range(1, options.order + 1)
-    write = partial(_write_part, tokens, options.min_count, groups, draft)
-    parts = Census(orders, tokens.words, write, draft.scratch).take(
-        [CountStreams(tokens, options.order, options.document_frequency, groups)],
-        len(groups.names()) if groups else 0,
-        workers,
-    )
+    write = _Writer(options, Sieve(stop_words, tokens), groups, sizes, draft)
+    streams = CountStreams(tokens, options.order, options.document_frequency, groups)
+    parts = Census(orders, tokens.words, write, draft.scratch).take([streams], len(sizes), workers)
     novelty.inherit(draft, upstream)
     ngrams = [sum(part.rows for part in parts if part.order == order) for order in orders]
     frequent = pl.concat(part.frequent for part in parts).sort(
         "order", "count", descending=[False, True], maintain_order=True
     )
     preview = frequent.group_by("order", maintain_order=True).head(SHOWN)
-    return Outcome(tokens.metrics | {"ngrams": ngrams}, preview.to_dicts())
-
-
-def _write_part(
-    tokens: Tokens, min_count: int, groups: Groups | None, draft: Draft, part: Part, tally: Tally
-) -> _Part:
-    tally = tally.at_least(min_count)
-    order = len(tally.words)
-    if len(tally.rows) or part == (0, 0):
-        draft.write(tables.ngrams(order), tally.spelled() | _figures(tally, groups), part)
-    return _Part(order, len(tally.rows), _most_frequent(tally, tokens, groups))
-
-
-def _figures(tally: Tally, groups: Groups | None) -> dict[str, object]:
-    named = {GROUP: groups.spelled(tally.figures[GROUP])} if groups else {}
-    return {**tally.figures, **named}
-
-
-def _most_frequent(tally: Tally, tokens: Tokens, groups: Groups | None) -> pl.DataFrame:
-    repeated = tally.figures["count"] > 1
-    tally = tally.only(np.flatnonzero(repeated)) if repeated.any() else tally
-    tally = tally.of_words(tokens.wordlike())
-    tally = tally.only(np.sort(largest(tally.figures["count"], SHOWN)))
-    words = [tokens.words().take(tally.places(n)).to_pylist() for n in range(len(tally.words))]
-    ngrams = pl.Series([" ".join(ngram) for ngram in zip(*words, strict=True)], dtype=pl.String)
-    order = np.full(len(ngrams), len(words))
-    figures = dict(sorted(_figures(tally, groups).items()))
-    return pl.DataFrame({"order": order, "ngram": ngrams, **figures})
+    metrics = {"ngrams": ngrams, "stopwords": stop_words.languages}
+    return Outcome(tokens.metrics | metrics, preview.to_dicts())

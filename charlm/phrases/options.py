@@ -10,16 +10,31 @@ from charlm.phrases.grouping.dates import PERIODS
 
 Order = Annotated[int, Field(ge=1, le=HIGHEST_ORDER, description="Tokens in the longest n-gram")]
 MinCount = Annotated[int, Field(ge=1, le=2**62, description="Leave out rarer n-grams")]
+MinDocuments = Annotated[
+    int, Field(ge=1, le=2**62, description="Leave out those in fewer documents")
+]
+BY_HELP = f"Group by a column, source, folder, or a date column with :{', :'.join(PERIODS)}"
+
+
+class PhraseOptions(Options):
+    """Phrases"""
+
+    stopwords: str | None = option(
+        None,
+        "Leave out of the tables what begins or ends with one; the summary does so unasked",
+        title="auto|none|LANGUAGE|FILE",
+        min_length=1,
+    )
+
+    @property
+    def sifts(self) -> bool:
+        return self.stopwords not in (None, "none")
 
 
 class GroupOptions(Options):
     """Groups"""
 
-    by: str | None = option(
-        None,
-        f"Group by a column, source, folder, or a date column with :{', :'.join(PERIODS)}",
-        min_length=1,
-    )
+    by: str | None = option(None, BY_HELP, min_length=1)
     date_format: str | None = option(None, "How the dates of --by are written, such as %d/%m/%Y")
 
     @model_validator(mode="after")
@@ -29,7 +44,7 @@ class GroupOptions(Options):
         return self
 
 
-class CountOptions(GroupOptions):
+class CountOptions(GroupOptions, PhraseOptions):
     """Counting"""
 
     order: Order = 5

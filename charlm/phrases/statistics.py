@@ -9,7 +9,7 @@ STRONG_EVIDENCE = 15.13
 
 
 def association(
-    pair: np.ndarray, first: np.ndarray, second: np.ndarray, tokens: int
+    pair: np.ndarray, first: np.ndarray, second: np.ndarray, tokens: np.ndarray | int
 ) -> dict[str, np.ndarray]:
     """From the counts of a pair and of its two words, as NLTK's `BigramAssocMeasures` sets them."""
     first, second = first.astype(float), second.astype(float)

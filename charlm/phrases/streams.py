@@ -39,3 +39,39 @@ class CountStreams:
     def _ids(self, shard: int) -> np.ndarray:
         (own,) = self.tokens.read(shard, "ids")
         return ((self.places or self.tokens.places)(shard) + FIRST_WORD).take(own)
+
+
+@dataclass(frozen=True)
+class PairStreams(CountStreams):
+    """Tokens rearranged, so that the neighbours in a stream are those at some distances."""
+
+    distances: range = range(1, 2)
+    around: tuple[int, ...] = ()
+    """If any: only the pairs with one of these ids, which then comes first."""
+
+    def __call__(self, shard: int) -> Stream:
+        stream = super().__call__(shard)
+        segments = np.repeat(np.arange(len(stream.lengths), dtype=np.int32), stream.lengths)
+        places, lengths = (
+            self._pairs(stream.ids, segments) if self.around else self._strides(segments)
+        )
+        extras = {name: values.take(places) for name, values in stream.extras.items()}
+        return Stream(stream.ids.take(places), lengths, extras)
+
+    def _strides(self, segments: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Every nth token from the first on, then from the second on, and so on."""
+        (step,) = self.distances
+        places = np.concatenate([np.arange(first, len(segments), step) for first in range(step)])
+        goes_on = (np.diff(places) == step) & (np.diff(segments.take(places)) == 0)
+        return places, np.diff(np.flatnonzero(np.r_[True, ~goes_on, True])) if len(
+            places
+        ) else places
+
+    def _pairs(self, ids: np.ndarray, segments: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        nodes, pairs = np.flatnonzero(np.isin(ids, self.around)), []
+        for others in (nodes + sign * step for step in self.distances for sign in (-1, 1)):
+            is_near = (others >= 0) & (others < len(ids))
+            is_near &= segments.take(others, mode="clip") == segments.take(nodes)
+            pairs.append(np.column_stack([nodes, others])[is_near].ravel())
+        places = np.concatenate(pairs)
+        return places, np.full(len(places) // 2, 2)

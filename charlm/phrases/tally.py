@@ -69,36 +69,49 @@ class Tally:
         figures = {name: values[chosen] for name, values in self.figures.items()}
         return replace(self, rows=self.rows[chosen], figures=figures)
 
-    def at_least(self, count: int) -> "Tally":
-        return self.only(np.flatnonzero(self.figures["count"] >= count)) if count > 1 else self
+    def at_least(self, count: int, figure: str = "count") -> "Tally":
+        return self.only(np.flatnonzero(self.figures[figure] >= count)) if count > 1 else self
+
+    def firsts(self) -> np.ndarray:
+        """Of each n-gram's rows."""
+        begins = np.ones(len(self.rows), bool)
+        begins[1:] = np.logical_or.reduce([np.diff(self.places(n)) for n in range(len(self.words))])
+        return np.flatnonzero(begins)
 
     def against_the_rest(self, telling: np.ndarray) -> "Tally":
         """Add the figure `rest`: each n-gram's count in all the other groups.
 
         A group that lacks an n-gram gets a row with count 0 if `rest` reaches `telling[group]`.
         """
-        begins = np.ones(len(self.rows), bool)
-        begins[1:] = np.logical_or.reduce([np.diff(self.places(n)) for n in range(len(self.words))])
-        firsts, groups = np.flatnonzero(begins), len(telling)
+        firsts, groups = self.firsts(), len(telling)
         totals = np.add.reduceat(self.figures["count"], firsts)
 
         # A cell is an n-gram's number and a group's, as one number that sorts as the rows do.
-        seen = (np.cumsum(begins) - 1) * groups + self.figures[GROUP]
+        numbers = np.repeat(np.arange(len(firsts)), np.diff(firsts, append=len(self.rows)))
+        seen = numbers * groups + self.figures[GROUP]
         by_threshold = np.argsort(telling)
         reached = np.searchsorted(telling[by_threshold], totals, side="right")
         grams = np.repeat(np.arange(len(totals)), reached)
         telling_cells = grams * groups + by_threshold[counting_from(0, reached)]
         cells = pl.Series(np.r_[seen, telling_cells]).unique().sort().to_numpy()
 
-        counts = np.zeros(len(cells), np.int64)
-        counts[np.searchsorted(cells, seen)] = self.figures["count"]
+        counts, documents = np.zeros((2, len(cells)), np.int64)
+        places = np.searchsorted(cells, seen)
+        counts[places], documents[places] = self.figures["count"], self.figures["documents"]
         gram, group = np.divmod(cells, groups)
-        figures = {"count": counts, "rest": totals[gram] - counts, GROUP: group}
+        figures = {
+            "count": counts,
+            "documents": documents,
+            "rest": totals[gram] - counts,
+            GROUP: group,
+        }
         return Tally(self.words, self.rows[firsts[gram]], figures)
 
-    def of_words(self, allowed: np.ndarray) -> "Tally":
+    def of_words(self, allowed: np.ndarray, at_edges: np.ndarray | None = None) -> "Tally":
         """The n-grams whose every word is allowed, by its place in the vocabulary."""
-        masks = [allowed.take(self.places(word)) for word in range(len(self.words))]
+        rules = [allowed] * len(self.words)
+        rules[0] = rules[-1] = allowed if at_edges is None else at_edges
+        masks = [own.take(self.places(word)) for word, own in enumerate(rules)]
         return self.only(np.flatnonzero(np.logical_and.reduce(masks)))
 
     def spelled(self) -> dict[str, pa.Array]:

@@ -103,6 +103,19 @@ def sparkline(values: Numbers, current: int) -> Markup:
         return _svg(axes)
 
 
+def course(values: Numbers) -> Markup:
+    """A small line above its zero. A page has dozens, which Matplotlib would take seconds for."""
+    heights = 27 - 25 * np.divide(values, max(values) or 1)
+    points = " ".join(
+        f"{x:.1f},{y:.1f}" for x, y in zip(np.linspace(1, 129, len(values)), heights, strict=True)
+    )
+    return Markup(
+        '<svg class="course" viewBox="0 0 130 28" role="img" aria-label="its course">'
+        '<polygon points="1,27 {0} 129,27" fill="#d5e1fb"/>'
+        '<polyline points="{0}" fill="none" stroke="{1}" stroke-width="1.5"/></svg>'
+    ).format(points, BLUE)
+
+
 @contextmanager
 def _axes(
     x: str,

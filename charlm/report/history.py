@@ -9,7 +9,7 @@ from markupsafe import Markup
 from charlm.options import flag
 from charlm.report import charts
 from charlm.report.inventory import Entry
-from charlm.report.panel import Panel
+from charlm.report.panel import Panel, without_folders
 from charlm.store.run import Json, Manifest
 
 MOST_RUNS = 60
@@ -89,7 +89,10 @@ class History:
         metrics = dict.fromkeys([*leading, *(n for each in numbers for n in each if each[n])])
         return [
             {"run": run.run + (" (current)" if at == self.current else "")}
-            | {flag(name): as_typed(run.parameters.get(name, "")) for name in options}
+            | {
+                flag(name): as_typed(without_folders(run.parameters.get(name, "")))
+                for name in options
+            }
             | {name: numbers[at].get(name) for name in metrics}
             | {"seconds": run.timings["seconds"]}
             for at, run in reversed(list(enumerate(self.runs)))

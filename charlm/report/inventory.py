@@ -46,9 +46,13 @@ class Entry:
         return Input(role="dataset", address=self.address, content_hash=content_hash)
 
 
-def take_inventory(workspace: Workspace) -> list[Entry]:
-    """Every dataset but the reports. No `--keep` deletes their current runs while the job lives."""
+def take_inventory(workspace: Workspace, only: list[str]) -> list[Entry]:
+    """Every dataset but the reports, or `only` some. No `--keep` deletes their current runs now."""
     found = [dataset for kind in KINDS for dataset in datasets(workspace.root, kind)]
+    for address in sorted(set(only) - {dataset.address for dataset in found}):
+        known = ", ".join(dataset.address for dataset in found) or "none"
+        raise InputError(f"--only: there is no dataset {address}. There are: {known}.")
+    found = [dataset for dataset in found if not only or dataset.address in only]
     with workspace.lock():
         current = {dataset: run for dataset in found if (run := dataset.current())}
         for run in current.values():

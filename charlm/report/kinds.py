@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from charlm.report.panel import Panel
-from charlm.report.panels import corpus, filtering, models, names
+from charlm.report.panels import corpus, filtering, models, names, phrases
 from charlm.store.run import Run
 
 CORPUS, TEXT_MODEL, NAME_MODEL = CHAPTERS = ("Corpus", "Text model", "Name model")
@@ -23,28 +23,53 @@ class Kind:
     """The role of the input in whose section it stands, unless it opens one."""
     watched: str = ""
     """A figure besides the headline in which a jump is worth a warning."""
+    finds: bool = False
+    """Whether its panels are findings, which stand before all else."""
 
 
 _PERPLEXITY = ("perplexity", "pseudo_perplexity")
 _SCORED = (*_PERPLEXITY, *(f"{name}_without_oov" for name in _PERPLEXITY))
 _TUNED = ("tuning_perplexity", "perplexity_before_tuning")
+_SIFTING = ("where", "stopwords")
 
 KINDS = {
+    "counts": Kind(
+        CORPUS, "Top phrases", phrases.counts, ("ngrams",), ("by", *_SIFTING), "tokens", finds=True
+    ),
+    "keyness": Kind(
+        CORPUS,
+        "What stands out",
+        phrases.keyness,
+        ("key_ngrams",),
+        ("by", *_SIFTING),
+        "tokens",
+        finds=True,
+    ),
+    "trends": Kind(
+        CORPUS,
+        "What rose and fell",
+        phrases.trends,
+        ("trends",),
+        ("by", *_SIFTING),
+        "tokens",
+        finds=True,
+    ),
+    "collocations": Kind(
+        CORPUS,
+        "Words that go together",
+        phrases.collocations,
+        ("collocations",),
+        ("word", "window", "by", *_SIFTING),
+        "tokens",
+        finds=True,
+    ),
+    "matches": Kind(CORPUS, "In context", phrases.matches, ("matches",), ("where",), finds=True),
     "tokens": Kind(
         CORPUS,
         "Tokens",
         corpus.tokens,
         ("tokens", "vocabulary", "segments", "documents", "new_documents", "files"),
         ("corpus", "where", "tokenizer", "token_pattern", "segment", "keep_case", "no_punctuation"),
-    ),
-    "counts": Kind(
-        CORPUS, "Top phrases", corpus.counts, ("ngrams",), ("order", "by", "min_count"), "tokens"
-    ),
-    "collocations": Kind(
-        CORPUS, "Collocations", corpus.collocations, ("collocations",), ("min_count",), "tokens"
-    ),
-    "keyness": Kind(
-        CORPUS, "Keyness", corpus.keyness, ("key_ngrams",), ("order", "by", "min_count"), "tokens"
     ),
     "overlaps": Kind(
         CORPUS,

@@ -14,7 +14,7 @@ PAGE = "index.html"
 SHOWN_WARNINGS = 20
 
 
-def write_report(entries: list[Entry], draft: Draft) -> Outcome:
+def write_report(entries: list[Entry], title: str, draft: Draft) -> Outcome:
     cards, by_address = [], {entry.address: entry for entry in entries}
     with progress("Drawing", len(entries)) as advance:
         for entry in entries:
@@ -26,11 +26,11 @@ def write_report(entries: list[Entry], draft: Draft) -> Outcome:
         "runs": sum(len(entry.runs) for entry in entries),
         "warnings": len(warnings),
     }
-    draft.put(PAGE, _render(cards, metrics).encode(errors="xmlcharrefreplace"))
+    draft.put(PAGE, _render(cards, title, metrics).encode(errors="xmlcharrefreplace"))
     return Outcome(metrics, warnings[:SHOWN_WARNINGS])
 
 
-def _render(cards: list[Card], metrics: Metrics) -> str:
+def _render(cards: list[Card], title: str, metrics: Metrics) -> str:
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     environment = Environment(
@@ -42,5 +42,10 @@ def _render(cards: list[Card], metrics: Metrics) -> str:
     )
     environment.filters["shown"] = shown
     return environment.get_template("page.html").render(
-        sections=sections(cards), totals=metrics, made=datetime.now(UTC), version=__version__
+        title=title,
+        findings=sections(cards, finds=True),
+        others=sections(cards, finds=False),
+        totals=metrics,
+        made=datetime.now(UTC),
+        version=__version__,
     )

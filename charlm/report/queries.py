@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from charlm.storage import storage_of
+from charlm.phrases.findings.top import scans
 from charlm.store.run import Run
 
 ZIPF_POINTS = 120
@@ -13,35 +13,7 @@ BINS = 48
 
 
 def parts(run: Run, table: str) -> list[pl.LazyFrame]:
-    return [storage_of(file).scan([file]) for file in run.files(table)]
-
-
-def top(
-    files: list[pl.LazyFrame], by: pl.Expr, count: int, where: pl.Expr, groups: int = 0
-) -> pl.DataFrame:
-    """The `count` different rows with the largest `by`; for each `group`, if there are `groups`.
-
-    Files are read one at a time, the most promising first, until none can add a row.
-    """
-    peaks = [file.select(by.max()).collect().item() for file in files]
-    filled = (number for number, peak in enumerate(peaks) if peak is not None)
-    place = pl.int_range(pl.len()).over("group") if groups else pl.int_range(pl.len())
-    best, floor = files[0].clear().collect(), -np.inf
-    for number in sorted(filled, key=lambda number: -peaks[number]):
-        if peaks[number] <= floor:
-            break
-        file = files[number].filter(by > floor if floor > -np.inf else by.is_not_null())
-        rows = pl.concat([best, file.collect().filter(where)]).unique(maintain_order=True)
-        best = rows.sort(by, descending=True, maintain_order=True).filter(place < count)
-        if best.height == count * max(1, groups):
-            floor = best.select(by.min()).item()
-    return best
-
-
-def leading_groups(rows: pl.LazyFrame, by: pl.Expr) -> pl.Series:
-    """Every `group`, that with the largest `by` first."""
-    groups = rows.group_by("group").agg(size=by).sort("size", "group", descending=[True, False])
-    return groups.collect()["group"]
+    return scans(run.files(table))
 
 
 def zipf(vocabulary: pl.LazyFrame) -> tuple[np.ndarray, np.ndarray]:

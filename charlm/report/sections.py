@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
 
 from markupsafe import Markup
 
@@ -11,7 +12,8 @@ from charlm.options import flag
 from charlm.report import checks, history
 from charlm.report.inventory import Entry
 from charlm.report.kinds import CHAPTERS
-from charlm.report.panel import Panel
+from charlm.report.panel import Panel, without_folders
+from charlm.storage import below
 from charlm.store.run import Json, Manifest
 from charlm.tokens.options import CorpusOptions
 
@@ -37,7 +39,9 @@ class Card:
         return cls(
             entry,
             made=history.made(manifest),
-            options=_arguments({n: manifest.parameters.get(n) for n in entry.kind.options}),
+            options=_arguments(
+                {n: without_folders(manifest.parameters.get(n)) for n in entry.kind.options}
+            ),
             warnings=checks.warnings(entry, entries),
             figures=figures,
             sparkline=past.sparkline(metrics[0]),
@@ -56,10 +60,15 @@ class Section:
     """What its corpus has no run of, and the command that adds it."""
 
 
-def sections(cards: list[Card]) -> list[Section]:
+def sections(cards: list[Card], finds: bool) -> list[Section]:
+    """Those of findings, or the others."""
     found: dict[tuple[int, str], list[Card]] = {}
-    for card in cards:
-        place = CHAPTERS.index(card.entry.kind.chapter), card.entry.section
+    names: dict[str, str] = {}
+    for card in (card for card in cards if card.entry.kind.finds == finds):
+        name = card.entry.section
+        if finds:  # Those about parts of one source stand together.
+            name = names.setdefault(card.entry.current.manifest.origin, name)
+        place = CHAPTERS.index(card.entry.kind.chapter), name
         found.setdefault(place, []).append(card)
     current = [card.entry.current.manifest for card in cards]
     return [
@@ -73,9 +82,19 @@ def _missing(corpus: Manifest, current: list[Manifest]) -> dict[str, str]:
         return {}
     given, fields = corpus.parameters, CorpusOptions.model_fields
     chosen = {n: given[n] for n in fields if n in given and given[n] != fields[n].default}
-    options = " ".join(_arguments({"corpus": given["corpus"]} | chosen))
+    options = " ".join(
+        _arguments({n: _from_here(v) for n, v in ({"corpus": given["corpus"]} | chosen).items()})
+    )
     there = {other.kind for other in current if other.origin == corpus.origin}
     return {kind: f"charlm {flow} {options}" for kind, flow in _FLOWS.items() if kind not in there}
+
+
+def _from_here(value: Json) -> Json:
+    """A path below the working folder stays usable. No other shows its folders."""
+    if isinstance(value, list):
+        return list(map(_from_here, value))
+    steps = below(Path(value), Path.cwd()) if isinstance(value, str) else None
+    return "/".join(steps) if steps else without_folders(value)
 
 
 def _arguments(options: dict[str, Json]) -> list[str]:

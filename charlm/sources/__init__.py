@@ -11,5 +11,5 @@ from charlm.sources.locate.catalogue import fetch_builtin
 from charlm.sources.locate.combining import combined
 from charlm.sources.locate.resolver import resolve
 from charlm.sources.options import ReadOptions, TextOptions, where_present
-from charlm.sources.reader import open_text, read
+from charlm.sources.reader import lines_of, open_text, read
 from charlm.sources.source import Source, SourceFile

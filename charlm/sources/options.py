@@ -13,6 +13,7 @@ from charlm.sources.locate.addresses import is_running_text
 Format = Literal[
     "auto", "text", "csv", "tsv", "json", "jsonl", "parquet", "arrow", "xlsx", "html", "wet"
 ]
+_CONDITION = re.compile(r"(?s)\s*(\S.*?)\s*(!=|<=|>=|=|<|>)(.*)")
 _IF_PRESENT = " (if present)"
 
 
@@ -24,7 +25,7 @@ class ReadOptions(Options):
     )
     sheet: str | None = option(None, "In a workbook, the sheet to read, if not the first")
     meta: list[str] = option([], "A column to carry along")
-    where: list[str] = option([], "Keep the rows that have this value")
+    where: list[str] = option([], "Keep the rows that have this value; also with != < <= > >=")
     format: Format = option("auto", "What the files are, where their names and content mislead")
     encoding: str = option("utf-8", "Text encoding; a byte order mark wins")
     sha256: str | None = option(None, "Checksum of a download or file")
@@ -34,8 +35,10 @@ class ReadOptions(Options):
     @classmethod
     def _conditions(cls, where: list[str]) -> list[str]:
         for condition in where:
-            if "=" not in condition.strip()[1:]:
-                raise ValueError(f"{condition!r} is no condition. Write it like country=Germany")
+            if not _CONDITION.fullmatch(condition):
+                raise ValueError(
+                    f"{condition!r} is no condition. Write it like country=Germany or year>=1946"
+                )
         return where
 
     @field_validator("encoding")
@@ -79,11 +82,11 @@ def required(meta: list[str]) -> list[str]:
     return [column for column in meta if not column.endswith(_IF_PRESENT)]
 
 
-def conditions(where: Sequence[str]) -> dict[str, list[str]]:
-    """The accepted values of each column."""
-    wanted: dict[str, list[str]] = {}
-    for column, _, value in (condition.partition("=") for condition in where):
-        wanted.setdefault(column.strip().lower(), []).append(value)
+def conditions(where: Sequence[str]) -> dict[str, list[tuple[str, str]]]:
+    """Each column's signs of comparison and their values."""
+    wanted: dict[str, list[tuple[str, str]]] = {}
+    for column, sign, value in (_CONDITION.findall(condition)[0] for condition in where):
+        wanted.setdefault(column.lower(), []).append((sign, value))
     return wanted
 
 

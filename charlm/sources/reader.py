@@ -61,6 +61,15 @@ def open_text(source: Source, encoding: str, wanted: str) -> Iterator[Iterator[B
         yield read_blocks(stream, file.name, encoding, 4 * MIB)
 
 
+def lines_of(source: Source, encoding: str, option: str, noun: str) -> list[str]:
+    """Of the file that an option names, with one of something on each line."""
+    with open_text(source, encoding, f"a text file with a {noun} on each line") as blocks:
+        lines = [line for block in blocks for line in block.lines()["text"]]
+    if not lines:
+        raise UnreadableError(f"{option}: {source.address} holds no {noun}s.")
+    return lines
+
+
 def _open_raw(file: SourceFile) -> AbstractContextManager[BinaryIO]:
     if file.content is not None:
         return io.BufferedReader(io.BytesIO(file.content), MIB // 16)

@@ -1,5 +1,7 @@
 """`--where`: the rows that are wanted."""
 
+import operator
+import re
 from collections.abc import Collection, Sequence
 
 import polars as pl
@@ -8,6 +10,9 @@ from charlm.errors import InputError
 from charlm.sources.batch import Batch, counts
 from charlm.sources.formats.columns import carried_name, header_key
 from charlm.sources.options import Request, conditions
+
+_SIGNS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_DATE = "[0-9]{4}(-[0-9]{2}(-[0-9]{2})?)?"
 
 
 def selected(batch: Batch, request: Request) -> Batch:
@@ -19,14 +24,39 @@ def selected(batch: Batch, request: Request) -> Batch:
 
 
 def matching(rows: pl.DataFrame, where: Sequence[str], reserved: Collection[str]) -> pl.DataFrame:
-    for column, values in conditions(where).items():
+    for column, own in conditions(where).items():
         cells = column_of(rows, column, reserved)
         if cells is None:
             return rows.clear()
         different = cells.unique()
-        wanted = different.filter(_plain(different).is_in(_plain(pl.Series(values)).implode()))
+        equal = [value for sign, value in own if sign == "="]
+        wanted = different.filter(_is_among(different, equal)) if equal else different
+        for sign, value in (condition for condition in own if condition[0] != "="):
+            wanted = wanted.filter(_compared(wanted, sign, value))
         rows = rows.filter(cells.is_in(wanted.implode()))
     return rows
+
+
+def _is_among(cells: pl.Series, values: list[str]) -> pl.Series:
+    return _plain(cells).is_in(_plain(pl.Series(values)).implode())
+
+
+def _compared(cells: pl.Series, sign: str, value: str) -> pl.Series:
+    """As numbers, or as dates that begin with the year. An empty cell meets no bound."""
+    if sign == "!=":
+        return ~_is_among(cells, [value])
+    cells, value, compare = cells.str.strip_chars().replace("", None), value.strip(), _SIGNS[sign]
+    numbers, bound = (own.cast(pl.Float64, strict=False) for own in (cells, pl.Series([value])))
+    if bound.count() and numbers.count() == cells.count():
+        return compare(numbers, bound[0])
+    is_date = cells.str.contains(f"^{_DATE}([T ]|$)")
+    if not (is_date.all() and re.fullmatch(_DATE, value)):
+        odd = [*cells.filter(numbers.is_null() & ~is_date), *cells.drop_nulls(), ""][0]
+        raise InputError(
+            f"--where: {sign} compares numbers, or dates such as 2026-03-31, "
+            f"but not {odd!r} with {value!r}."
+        )
+    return compare(cells.str.head(len(value)), value)
 
 
 def column_of(rows: pl.DataFrame, column: str, reserved: Collection[str]) -> pl.Series | None:

@@ -16,6 +16,7 @@ from charlm.arrays.ragged import as_lists, as_strings_array, bytes_of, offsets_o
 from charlm.arrays.words import dictionary_of
 from charlm.errors import InputError
 from charlm.text import chunks
+from charlm.text.encoded import Encoded
 from charlm.text.tokenizers import MARKERS, Tokenizer
 
 BATCH_BYTES = 4 << 20
@@ -86,29 +87,52 @@ def in_batches(texts: pl.Series) -> list[pl.Series]:
 
 def tokenize(texts: pl.Series, tokenizer: Tokenizer) -> tuple[Segments, np.ndarray]:
     """The segments of some documents, and how many literal markers were dropped from each."""
-    different, kinds, first_chunks = _chunks(tokenizer.sentences(texts), tokenizer)
-    by_line = not (tokenizer.by_chunk or tokenizer.reads_line_breaks)
-    encoded = tokenizer.encode(different.str.strip_suffix("\n") if by_line else different)
-
-    markers = np.zeros(len(texts), np.int64)
-    if tokenizer.drops_markers and pl.Series(encoded.words).is_in(MARKERS).any():
-        before, encoded = encoded.ids.offsets.to_numpy(), encoded.without(MARKERS)
-        dropped = np.diff(before - encoded.ids.offsets.to_numpy())[kinds]
-        markers = np.diff(offsets_of(dropped)[first_chunks])
-
-    ends_segment = different.str.ends_with("\n").to_numpy() & (tokenizer.segment != "document")
-    offsets, tokens = encoded.ids.offsets.to_numpy(), encoded.ids.values.to_numpy()
-    found = chunks.expand(kinds, first_chunks, offsets, tokens, ends_segment)
-    return Segments(encoded.words, *found), markers
+    chunked = Chunked.of(tokenizer.sentences(texts), tokenizer)
+    return chunked.segments(), chunked.markers
 
 
-def _chunks(texts: pl.Series, tokenizer: Tokenizer) -> tuple[pl.Series, np.ndarray, np.ndarray]:
-    """The different chunks, each chunk's place among them, and each document's first chunk."""
-    data, offsets = bytes_of(texts.fill_null("").rechunk().to_arrow())
-    space = chunks.SPACE if tokenizer.by_chunk else chunks.NO_BYTE
-    line_break = chunks.NO_BYTE if tokenizer.reads_line_breaks else chunks.LINE_BREAK
-    starts, stops, first_chunks = chunks.cut(
-        data, offsets, space, line_break, tokenizer.keeps_spaces
-    )
-    different, kinds = dictionary_of(data, starts, stops)
-    return pl.Series(different), kinds, first_chunks
+@dataclass(frozen=True)
+class Chunked:
+    """Documents as chunks, and the tokens of each different chunk."""
+
+    data: np.ndarray
+    offsets: np.ndarray
+    """[documents + 1] In `data`."""
+    first_chunks: np.ndarray
+    """[documents + 1]"""
+    starts: np.ndarray
+    """[chunks] In `data`."""
+    kinds: np.ndarray
+    """[chunks] Places among the `different` ones."""
+    different: pl.Series
+    encoded: Encoded
+    ends_segment: np.ndarray
+    """[different]"""
+    markers: np.ndarray
+    """[documents]"""
+
+    @classmethod
+    def of(cls, texts: pl.Series, tokenizer: Tokenizer) -> "Chunked":
+        data, offsets = bytes_of(texts.fill_null("").rechunk().to_arrow())
+        space = chunks.SPACE if tokenizer.by_chunk else chunks.NO_BYTE
+        line_break = chunks.NO_BYTE if tokenizer.reads_line_breaks else chunks.LINE_BREAK
+        starts, stops, firsts = chunks.cut(data, offsets, space, line_break, tokenizer.keeps_spaces)
+        strings, kinds = dictionary_of(data, starts, stops)
+        different, by_line = (
+            pl.Series(strings),
+            not (tokenizer.by_chunk or tokenizer.reads_line_breaks),
+        )
+        encoded = tokenizer.encode(different.str.strip_suffix("\n") if by_line else different)
+
+        markers = np.zeros(len(texts), np.int64)
+        if tokenizer.drops_markers and pl.Series(encoded.words).is_in(MARKERS).any():
+            before, encoded = encoded.ids.offsets.to_numpy(), encoded.without(MARKERS)
+            dropped = np.diff(before - encoded.ids.offsets.to_numpy())[kinds]
+            markers = np.diff(offsets_of(dropped)[firsts])
+        ends = different.str.ends_with("\n").to_numpy() & (tokenizer.segment != "document")
+        return cls(data, offsets, firsts, starts, kinds, different, encoded, ends, markers)
+
+    def segments(self) -> Segments:
+        offsets, tokens = self.encoded.ids.offsets.to_numpy(), self.encoded.ids.values.to_numpy()
+        found = chunks.expand(self.kinds, self.first_chunks, offsets, tokens, self.ends_segment)
+        return Segments(self.encoded.words, *found)

@@ -16,7 +16,7 @@ from charlm.store.draft import Draft
 from charlm.store.run import Metrics, Run, read_files, stored_bytes
 from charlm.text.segments import Segments
 from charlm.text.subwords import Subwords
-from charlm.text.tokenizers import Tokenizer, wordlike
+from charlm.text.tokenizers import Tokenizer
 from charlm.tokens.pieces import beside_files
 from charlm.tokens.vocabulary import places_file
 
@@ -101,10 +101,6 @@ class Tokens:
     @once_per_process
     def counts(self) -> np.ndarray:
         return read_files(self.vocabulary_files, ["count"]).to_series().to_numpy()
-
-    @once_per_process
-    def wordlike(self) -> np.ndarray:
-        return wordlike(pl.Series(self.words())).to_numpy()
 
     def places(self, shard: int) -> np.ndarray:
         """The place in the vocabulary of each of a shard's own words."""

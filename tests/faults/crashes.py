@@ -65,6 +65,7 @@ def text_jobs(corpus):
         ("overlap", "--corpus", corpus, "--reference", "python-docs"),
         ("generate_text", "--model", corpus.stem, "--count", 5000),
         ("collocations", "--corpus", corpus),
+        ("find_phrases", "--corpus", corpus, "--phrase", "w1 * w2"),
         ("keyness", "--corpus", corpus, "--reference", "python-docs"),
     ]
 

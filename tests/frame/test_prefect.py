@@ -38,7 +38,7 @@ def test_every_flow_has_a_deployment_and_no_schedule_is_on(server):
     schedules = [
         s for deployment in server.call("deployments/filter") for s in deployment["schedules"]
     ]
-    assert [schedule["active"] for schedule in schedules] == [False] * 3
+    assert [schedule["active"] for schedule in schedules] == [False] * 4
 
 
 def test_a_deployment_publishes_where_it_was_deployed_from(server):

@@ -25,7 +25,7 @@ def test_repeated_sources_are_read_in_order(manifest_of, tmp_path, out):
 def test_files_of_one_name_stay_apart(build, tmp_path):
     files = [str(write_lines(tmp_path / f"{word}/x.txt", [word])) for word in ("owl", "vole")]
     run = build("ngram_counts", corpus=files, by="source")
-    assert run.read("ngrams_1").rows() == [("owl", "1/x.txt", 1), ("vole", "2/x.txt", 1)]
+    assert run.read("ngrams_1")["w1", "group"].rows() == [("owl", "1/x.txt"), ("vole", "2/x.txt")]
     assert build("keyness", corpus=files[0], reference=files).read("keyness").height == 2
 
 

@@ -121,7 +121,7 @@ def test_groups_and_document_frequency(build, tmp_path, segment):
             words, docs = zip(*gram, strict=True)
             found.setdefault((*words, records[docs[0]]["topic"]), []).extend([docs[0]] * count)
         keys = sorted(found, key=lambda key: [(part or "").encode() for part in key])
-        assert run.read(f"ngrams_{order}").rows() == [
+        assert run.read(f"ngrams_{order}").drop("per_million").rows() == [
             (*k, len(found[k]), len(set(found[k]))) for k in keys
         ]
 
@@ -135,7 +135,7 @@ def test_groups_by_folder_source_and_date(build, tmp_path):
         return dict(
             build("ngram_counts", corpus=tmp_path / "c", order=1, by=by)
             .read("ngrams_1")
-            .drop("w1")
+            .select("group", "count")
             .rows()
         )
 

@@ -37,7 +37,7 @@ def test_keyness_against_a_reference_by_hand(build, tmp_path):
     run = build("keyness", corpus=corpus, reference=reference)
     # 6 tokens against 12, so a third of each word is expected in the corpus.
     assert run.manifest.dataset == "owls-mice"
-    assert run.read("keyness").rows() == [
+    assert run.read("keyness").drop("documents").rows() == [
         ("barn", 1, 0, pytest.approx(2 * log(3)), pytest.approx(2)),
         ("cheese", 0, 3, pytest.approx(6 * log(3 / 2)), pytest.approx(log2(1 / 3))),
         ("mouse", 1, 8, pytest.approx(2 * (log(1 / 3) + 8 * log(8 / 6))), pytest.approx(-2)),
@@ -55,6 +55,7 @@ def test_each_group_against_the_rest(build, tmp_path, order):
         rows = (
             build("keyness", corpus=corpus, by="year", order=order, min_count=2)
             .read("keyness")
+            .drop("documents")
             .rows()
         )
     everything, expected = ngrams_of(segments_of(lines), order), {}

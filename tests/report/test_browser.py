@@ -41,6 +41,8 @@ def runs(tmp_path_factory):
         build("ngram_counts", **text, order=2, by="kind"),
         build("collocations", **text, min_count=1),
         build("keyness", **text, by="kind"),
+        build("trends", **text, by="kind", min_count=1, phrase=["$x$"]),
+        build("find_phrases", **text, phrase=[WORD]),
         build("ngram_model", **text, order=2),
         build("ngram_model", **text, order=3),
         build("score_text", model="it", corpus=corpus),
@@ -68,7 +70,7 @@ def visit(runs, tmp_path_factory):
     handler = partial(Handler, directory=runs["report/it"].path)
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         Thread(target=server.serve_forever, daemon=True).start()
-        line = ["chromium", *FLAGS, f"--user-data-dir={folder}", "--window-size=1280,1600"]
+        line = ["chromium", *FLAGS, f"--user-data-dir={folder}", "--window-size=1280,5000"]
         line += ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
         line += ["--dump-dom", f"--screenshot={folder / 'page.png'}"]
         line += [f"http://127.0.0.1:{server.server_port}/index.html"]
@@ -91,8 +93,8 @@ def test_every_kind_has_a_card_that_the_overview_links_to(page):
 def test_markup_in_words_groups_and_file_names_stays_text(page):
     assert page.findtext("head/title") == "charlm report"
     assert not {"script", "img", "iframe", "object", "image"} & {node.tag for node in page.iter()}
-    groups = dom.rows(dom.panel(page, "keyness/it", "What sets each group apart"))
-    assert groups[0] == [GROUP, [WORD, "$x$"]]
+    rows = dom.rows(dom.panel(page, "keyness/it", f"Key phrases: {GROUP}"))
+    assert [(row[0], WORD in row[-1]) for row in rows] == [(WORD, True), ("$x$", True)]
     assert dom.rows(dom.panel(page, "scores/it", "Most surprising"))[0][0] == FILE
     assert WORD in dom.text(dom.card(page, "texts/it"))
     assert dom.rows(dom.panel(page, "name_sequences/names", "Dropped"))[0][1:] == ["1", ["<b>old"]]
@@ -111,7 +113,7 @@ def test_the_page_refers_to_nothing_outside_itself(page, visit):
 
 
 def test_the_zipf_plot_is_painted(page, visit):
-    below_overview = visit[1][700:, :640, :3]
+    below_overview = visit[1][:, :640, :3]
     assert np.isclose(below_overview, to_rgb(charts.AMBER), atol=0.02).all(axis=2).sum() > 50
     assert "1 / rank" in dom.text(page.find(".//section//figure"))
 

@@ -10,11 +10,12 @@ def test_a_shrunken_feed_and_what_was_made_before_it(build, feed):
     build("tokenize_corpus", corpus=feed("a b c d"))
     report = build("report")
     assert warnings(report) == [
-        ("tokens/feed", "tokens fell by 60% since the previous run."),
         ("collocations/feed", "Made from an earlier run of tokens/feed."),
+        ("tokens/feed", "tokens fell by 60% since the previous run."),
     ]
     page = dom.page_of(report)
     assert dom.text(page.find(".//header/strong")) == "2 warnings"
+    assert page.find(".//article").get("id") == "glance"
     assert dom.figures(page, "tokens/feed")["tokens"] == "4 -60.0%"
     runs = dom.rows(dom.card(page, "tokens/feed").find("details"))
     assert [(row[0].endswith("(current)"), row[1]) for row in runs] == [(True, "4"), (False, "10")]

@@ -1,6 +1,7 @@
 import json
 import shlex
 from collections import Counter
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -15,13 +16,19 @@ def test_top_phrases_are_the_commonest_without_punctuation(build, feed):
     lines = [[words[min(n, 62) - 1] for n in rng.zipf(1.4, 12)] for _ in range(400)]
     build("ngram_counts", corpus=feed(*map(" ".join, lines)), order=3, unwrap="no")
     page = dom.page_of(build("report"))
-    places = [("tokens/feed", "Commonest words"), *(("counts/feed", f"{n}-grams") for n in (2, 3))]
+    places = [
+        ("tokens/feed", "Commonest words"),
+        *(("counts/feed", f"Phrases of {n}") for n in (2, 3)),
+    ]
     for order, place in enumerate(places, start=1):
         ngrams = (" ".join(line[at : at + order]) for line in lines for at in range(13 - order))
         expected = Counter(ngram for ngram in ngrams if "," not in ngram and "." not in ngram)
         shown = dom.rows(dom.panel(page, *place))
-        assert [count for _, count in shown] == [f"{n:,}" for _, n in expected.most_common(10)]
-        assert all(f"{expected[phrase]:,}" == count for phrase, count in shown)
+        assert [row[1] for row in shown] == [
+            f"{n:,}" for _, n in expected.most_common(10 if order == 1 else 8)
+        ]
+        assert all(f"{expected[phrase]:,}" == count for phrase, count, *_ in shown)
+        assert all(row[0] in row[2] for row in shown if order > 1)
     assert dom.figures(page, "tokens/feed")["tokens"] == "4,800"
 
 
@@ -32,8 +39,16 @@ def test_groups_have_a_row_each(build, tmp_path):
     build("ngram_counts", corpus=corpus, by="kind", order=1)
     build("keyness", corpus=corpus, by="kind")
     page = dom.page_of(build("report"))
-    expected = [["(no value)", ["hum"]], ["cats", ["purr", "nap"]], ["dogs", ["bark", "nap"]]]
+    expected = [
+        ["(no value)", ["hum"], "hum"],
+        ["cats", ["purr", "nap"], "purr purr nap!"],
+        ["dogs", ["bark", "nap"], "bark bark nap!"],
+    ]
     assert dom.rows(dom.panel(page, "counts/pets", "The commonest in each group")) == expected
+    cats = dom.rows(dom.panel(page, "keyness/pets", "Key phrases: cats"))
+    assert [row[:3] for row in cats] == [["purr", "2", "1"], ["nap", "1", "1"]]
+    with patch("charlm.report.panels.phrases.FEW_GROUPS", 2):
+        page = dom.page_of(build("report", force=True))
     assert dom.rows(dom.panel(page, "keyness/pets", "What sets each group apart")) == expected
 
 
@@ -46,14 +61,17 @@ def test_keyness_against_a_reference_shows_both_directions(build, feed, tmp_path
         assert [row[:3] for row in dom.rows(shown)] == [expected]
 
 
-def test_the_command_that_the_page_names_adds_collocations(build, command, feed):
+def test_the_command_that_the_page_names_adds_collocations(
+    build, command, feed, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
     build("ngram_counts", corpus=feed(*["Hong Kong"] * 5, "a b c"), keep_case=True, order=2)
     (hint,) = dom.page_of(build("report")).findall(".//code[@class='command']")
     command(*shlex.split(hint.text)[1:])
     page = dom.page_of(build("report"))
     assert page.find(".//code[@class='command']") is None
     (pair,) = dom.rows(dom.panel(page, "collocations/feed", "Most exclusive"))
-    assert (pair[0], pair[1], pair[3]) == ("Hong Kong", "5", "14.00")
+    assert pair == ["Hong Kong", "5", "14.00", "Hong Kong"]
 
 
 @pytest.mark.parametrize(
@@ -93,8 +111,8 @@ def test_tables_without_rows_and_a_corpus_without_words(build, feed):
     build("ngram_counts", corpus=corpus, order=2, by="source", min_count=9, dataset="grouped")
     build("collocations", corpus=corpus)
     page = dom.page_of(build("report"))
-    assert dom.panel(page, "counts/feed", "2-grams").findtext("p") == "0 different"
-    assert "No pair qualifies." in dom.text(dom.card(page, "collocations/feed"))
+    assert dom.panel(page, "counts/feed", "Phrases of 2").findtext("p") == "No phrase qualifies."
+    assert "No phrase qualifies." in dom.text(dom.card(page, "collocations/feed"))
     assert "No phrase qualifies." in dom.text(dom.card(page, "counts/grouped"))
 
 

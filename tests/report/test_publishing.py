@@ -48,9 +48,9 @@ def test_a_report_does_not_keep_old_runs_alive(build, feed, out):
 def test_the_runs_that_it_reads_outlast_another_jobs_keep(build, feed, monkeypatch):
     build("tokenize_corpus", corpus=feed("old"))
 
-    def interrupted(entries, draft):
+    def interrupted(*arguments):
         build("tokenize_corpus", corpus=feed("new"), keep=1)
-        return write_report(entries, draft)
+        return write_report(*arguments)
 
     monkeypatch.setattr(flows.report, "write_report", interrupted)
     page = dom.page_of(build("report"))

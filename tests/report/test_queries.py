@@ -3,6 +3,7 @@ import polars as pl
 from hypothesis import given
 from hypothesis import strategies as st
 
+from charlm.phrases.findings.top import top
 from charlm.report import queries
 
 ROW = st.tuples(st.sampled_from("ab"), st.none() | st.integers(-5, 9), st.booleans())
@@ -12,7 +13,7 @@ SCHEMA = {"group": pl.String, "value": pl.Int64, "wanted": pl.Boolean}
 @given(st.lists(st.lists(ROW, max_size=8), min_size=1, max_size=5), st.booleans())
 def test_top_agrees_with_sorting_everything(files, grouped):
     frames = [pl.LazyFrame(rows, SCHEMA, orient="row") for rows in files]
-    best = queries.top(frames, pl.col("value"), 3, pl.col("wanted"), 2 if grouped else 0)
+    best = top(frames, pl.col("value"), 3, pl.col("wanted"), ["group"] * grouped)
     wanted = {row for rows in files for row in rows if row[2] and row[1] is not None}
     for groups in ("a", "b") if grouped else ("ab",):
         expected = sorted((value for group, value, _ in wanted if group in groups), reverse=True)

@@ -8,7 +8,6 @@ import polars as pl
 import pytest
 
 import charlm
-from charlm.frame.catalogue import FLOWS
 from charlm.jobs.options import JobOptions
 from charlm.jobs.recipe import Recipe
 from charlm.phrases.counts import write_counts
@@ -19,6 +18,8 @@ from charlm.text.segments import tokenize
 from charlm.tokens.stored import tokenizer_of
 from tests.support import FIXTURES, job_for, rows_by_table
 
+KINDS_STORED = 12
+
 
 @pytest.fixture(params=range(1, FORMAT_VERSION + 1))
 def stored(request, out):
@@ -26,7 +27,7 @@ def stored(request, out):
 
 
 def test_every_kind_opens_whole(stored):
-    assert len(list(stored.iterdir())) == len(FLOWS)
+    assert len(list(stored.iterdir())) == KINDS_STORED
     for dataset in stored.glob("*/*"):
         run = find_run(dataset.parent.name, dataset.name, stored)
         assert run.is_whole()
@@ -66,12 +67,12 @@ def test_tokens_count_as_they_did(stored):
     tokens, options = find_run("tokens", "owls", stored), CountOptions(order=2)
     with job_for("counts", JobOptions(out=str(stored), dataset="again")) as job:
         recipe = Recipe.of("counts", options, tokens=tokens)
-        again = job.produce(recipe, partial(write_counts, tokens, options, job.workers))
+        again = job.produce(recipe, partial(write_counts, tokens, options, None, job.workers))
     assert rows_by_table(again) == rows_by_table(find_run("counts", "owls", stored))
 
 
 def test_new_runs_join_the_stored_ones(stored, build):
     before = set(stored.glob("*/*/runs/*"))
     build("ngram_counts", corpus=FIXTURES / "owls.jsonl", dataset="owls")
-    assert build("report").manifest.metrics["datasets"] >= len(FLOWS)
+    assert build("report").manifest.metrics["datasets"] >= KINDS_STORED
     assert before < set(stored.glob("*/*/runs/*"))

@@ -6,22 +6,12 @@ from itertools import chain
 import numpy as np
 
 from charlm.arrays.ragged import as_strings_array
-from charlm.errors import InputError
 from charlm.lm.model.stored import TextModel
 from charlm.ngram.ids import SPECIAL_WORDS, UNKNOWN
-from charlm.sources import Source, open_text
 from charlm.text.segments import with_plain_line_ends
 
 _MARKER = re.compile(r"(?<!\S)</?s>(?: |$)")
 _UNKNOWN = re.compile(r"(?<!\S)<unk>(?!\S)")
-
-
-def listed_prompts(source: Source, encoding: str) -> list[str]:
-    with open_text(source, encoding, "a text file with a prompt on each line") as blocks:
-        prompts = [line for block in blocks for line in block.lines()["text"]]
-    if not prompts:
-        raise InputError(f"--prompts: {source.address} holds no prompts.")
-    return prompts
 
 
 def context_tokens(model: TextModel, prompts: list[str]) -> list[list[str]]:

@@ -15,8 +15,10 @@ from charlm.arrays import files as array_files
 from charlm.errors import InputError
 from charlm.phrases.grouping.dates import PERIODS, Dates, Signs, signs_of_order
 from charlm.phrases.options import GroupOptions
+from charlm.phrases.tables import GROUPS
 from charlm.runtime.workers import Workers, once_per_process
 from charlm.sources import BUILTIN_CORPORA, carried_name, where_present
+from charlm.store.draft import Draft
 from charlm.tokens.options import CorpusOptions
 from charlm.tokens.stored import Tokens
 from charlm.tokens.tables import RESERVED
@@ -27,6 +29,12 @@ _carried = partial(carried_name, reserved=RESERVED)
 def column_and_period(by: str) -> tuple[str, str | None]:
     column, _, period = by.rpartition(":")
     return (column, period) if column and period in PERIODS else (by, None)
+
+
+def in_their_order(names: pl.Series) -> pl.Series:
+    """By value if all are numbers, and else as text, in which periods sort by time."""
+    numbers = names.cast(pl.Float64, strict=False)
+    return names.gather(numbers.arg_sort()) if numbers.count() == names.count() else names.sort()
 
 
 @contextmanager
@@ -84,15 +92,36 @@ class Groups:
 
     def __call__(self, shard: int) -> np.ndarray:
         """The number of each document's group."""
-        return self.names().search_sorted(self._of(shard), side="left").to_numpy()
+        return self.names().search_sorted(self.of(shard), side="left").to_numpy()
+
+    def sizes(self, shard: int) -> np.ndarray:
+        """The tokens of each document."""
+        documents = self.tokens.first_docs[shard + 1] - self.tokens.first_docs[shard]
+        docs, lengths = self.tokens.read(shard, "docs", "lengths")
+        return np.bincount(docs, lengths, documents).astype(np.int64)
+
+    def write_totals(self, workers: Workers, draft: Draft) -> pl.DataFrame:
+        """A row for each group, in the order of their numbers."""
+        parts = workers.map("Measuring groups", self._totals, list(self.tokens.shards))
+        totals = pl.concat(parts).group_by("number").sum().sort("number").drop("number")
+        rows = totals.insert_column(0, self.names().alias("group"))
+        draft.write(GROUPS, rows)
+        return rows
+
+    def _totals(self, shard: int) -> pl.DataFrame:
+        rows = pl.DataFrame({"number": self(shard), "tokens": self.sizes(shard)})
+        return rows.group_by("number").agg(
+            pl.len().cast(pl.Int64).alias("documents"), pl.sum("tokens")
+        )
 
     def _different(self, shard: int) -> pl.Series:
-        return self._of(shard).unique()
+        return self.of(shard).unique()
 
     def _signs(self, shard: int) -> Signs:
         return signs_of_order(self._values(self.tokens.documents(shard)).cast(pl.String))
 
-    def _of(self, shard: int) -> pl.Series:
+    def of(self, shard: int) -> pl.Series:
+        """The name of each document's group."""
         documents, period = self.tokens.documents(shard), column_and_period(self.by)[1]
         values = self._values(documents)
         return self.dates.periods(values, period, documents) if period else values.cast(pl.String)

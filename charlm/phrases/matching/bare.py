@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
-from charlm.arrays.ragged import bytes_of
+from charlm.arrays.ragged import bytes_of, strings_between
 from charlm.text.rules.scripts import WITH_DICTIONARY, WITHOUT_DICTIONARY
 from charlm.text.tokenizers import Tokenizer
 
@@ -53,6 +53,5 @@ def as_written(texts: pl.Series, docs: pl.Series, starts: pl.Series, sizes: pl.S
     firsts = pieces.list.len().cum_sum() - pieces.list.len()
     data, offsets = bytes_of(pieces.explode().rechunk().to_arrow())
     begins = (firsts.gather(wanted.search_sorted(docs)) + starts).to_numpy()
-    spans = zip(offsets[begins].tolist(), offsets[begins + sizes.to_numpy()].tolist(), strict=True)
-    passages = pl.Series([data[a:b].tobytes().decode() for a, b in spans], dtype=pl.String)
+    passages = pl.Series(strings_between(data, offsets[begins], offsets[begins + sizes.to_numpy()]))
     return passages.str.replace(f"^{_GAP}", "")

@@ -61,7 +61,7 @@ class Index(NamedTuple):
         ids = np.insert(ids, bounds, BREAK)
         ends = np.flatnonzero(ids == BREAK)
         left = np.r_[np.repeat(ends[1:], lengths + 1), len(ids) - 1] - np.arange(len(ids))
-        places, hashes = _windows(ids, np.array([0, len(ids)]), order)
+        places, hashes = windows(ids, np.array([0, len(ids)]), order)
         count = 1 << (len(places) * _BUCKETS_FOR_A_WINDOW).bit_length()
         keys = (hashes & np.uint64(count - 1)).view(np.int64)
         by_bucket = np.argsort(keys << 32 | ids[places - 1] - BREAK)
@@ -84,14 +84,14 @@ class Index(NamedTuple):
         Unless `each_owner` is wanted, all count as owner 0.
         """
         bounds = offsets_of(lengths)
-        places, hashes = _windows(ids, bounds, order)
+        places, hashes = windows(ids, bounds, order)
         best = np.full(int(self.owners.max()) + 1 if each_owner else 1, -1)
         found = _runs(self, ids, bounds, places, hashes, order, best, most)
         return Runs(*found.reshape(-1, 4).T)
 
 
 @kernel
-def _windows(ids: Int32s, bounds: Int64s, order: int) -> tuple[Int64s, UInt64s]:
+def windows(ids: Int32s, bounds: Int64s, order: int) -> tuple[Int64s, UInt64s]:
     """The start and the hash of every window without a negative id."""
     places, hashes = np.empty(len(ids), np.int64), np.empty(len(ids), np.uint64)
     oldest, count = np.uint64(1), 0

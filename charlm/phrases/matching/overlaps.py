@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from charlm.arrays.ragged import as_lists, as_string_lists
+from charlm.phrases.matching import hits
 from charlm.phrases.matching.bare import as_written
 from charlm.phrases.matching.reference import Reference
 from charlm.phrases.tables import OVERLAPS
@@ -52,7 +52,6 @@ def write_overlaps(
 
 
 def _search(reference: Reference, workers: Workers, load: Load) -> Shard:
-    """Its figures are lists, with an item for each reference that a document overlaps."""
     rows = rows_of(load)
     most = workers.free // BYTES_PER_PAIR
     pairs = pl.DataFrame(reference.runs_in(rows["text"], most, each_owner=True)._asdict())
@@ -60,14 +59,9 @@ def _search(reference: Reference, workers: Workers, load: Load) -> Shard:
     remedy = "take the text that the references all share out of them"
     workers.require(size * workers.threads, "The list of overlaps", remedy)
     docs, owners, starts, lengths = pairs.sort("docs", "owners")
-    found = {"owner": owners, "tokens": lengths}
-    found["text"] = as_written(rows["text"], docs, starts, lengths)
-    counts = np.bincount(docs, minlength=len(rows))
-    lists = {
-        name: as_string_lists(own, counts) if name == "text" else as_lists(own.to_numpy(), counts)
-        for name, own in found.items()
-    }
-    return Shard.without_text(load, rows, pl.DataFrame(lists))
+    texts = as_written(rows["text"], docs, starts, lengths)
+    found = pl.DataFrame({"owner": owners, "tokens": lengths, "text": texts})
+    return hits.shard_of(load, rows, docs.to_numpy(), found)
 
 
 def _write(
@@ -75,14 +69,11 @@ def _write(
 ) -> tuple[int, np.ndarray, list[dict[str, Json]]]:
     """Returns how many documents overlap, which references do, and the longest passages."""
     part.keep_in(draft)
-    shard = part.load()
-    counts = shard.figures["owner"].list.len().to_numpy()
-    pairs = shard.figures.filter(counts > 0).explode(shard.figures.columns)
+    own, pairs = hits.hits_in(part.load())
     theirs = reference.rows()[pairs["owner"]].select(pl.all().name.prefix("reference_"))
-    own = shard.documents[np.repeat(np.arange(len(counts)), counts)]
     rows = own.hstack(theirs).hstack(pairs.drop("owner"))
     if len(rows) or not part.number:
         draft.write(OVERLAPS.carrying(part.schema), rows, part.number)
     longest = rows.sort("tokens", descending=True, maintain_order=True).head(SHOWN)
     shown = longest.select("source", "row", "reference_row", "tokens", pl.col("text").str.head(200))
-    return int(np.count_nonzero(counts)), pairs["owner"].unique().to_numpy(), shown.to_dicts()
+    return own["doc"].n_unique(), pairs["owner"].unique().to_numpy(), shown.to_dicts()

@@ -6,6 +6,7 @@ import polars as pl
 
 from charlm.filtering.rules import REASONS
 from charlm.filtering.write import EXAMPLES_FILE
+from charlm.phrases.findings.top import top
 from charlm.report import queries
 from charlm.report.panel import Panel, excerpt
 from charlm.report.panels.dropped import dropped, dropped_rows
@@ -28,7 +29,7 @@ def filtered(run: Run) -> list[Panel]:
 def overlaps(run: Run) -> list[Panel]:
     columns = "source", "row", "reference_source", "reference_row", "tokens", excerpt("text")
     files = [file.select(columns) for file in queries.parts(run, "overlaps")]
-    rows = queries.top(files, pl.col("tokens"), PASSAGES, pl.lit(True)).to_dicts()
+    rows = top(files, pl.col("tokens"), PASSAGES, pl.lit(True)).to_dicts()
     note = "" if rows else "No document shares a passage with the reference."
     return [Panel("Longest shared passages", note, rows=rows, width="full"), *_unread(run)]
 

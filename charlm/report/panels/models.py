@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from charlm.phrases.findings.top import top
 from charlm.report import charts, queries
 from charlm.report.panel import Panel, excerpt
 from charlm.report.panels.dropped import dropped, dropped_rows
@@ -67,4 +68,4 @@ def _examples(run: Run, measure: str, by: pl.Expr) -> list[dict[str, object]]:
     place = [pl.col("source", "row"), *([pl.col("id")] if "id" in schema else [])]
     shown = [excerpt("text")] if "text" in schema else place
     files = [file.select(*shown, "tokens", measure) for file in queries.parts(run, "scores")]
-    return queries.top(files, by, EXAMPLES, pl.col(measure).is_not_null()).to_dicts()
+    return top(files, by, EXAMPLES, pl.col(measure).is_not_null()).to_dicts()

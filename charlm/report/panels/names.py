@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from charlm.phrases.findings.top import top
 from charlm.report import charts, queries
 from charlm.report.panel import Panel, excerpt
 from charlm.report.panels.dropped import dropped_rows
@@ -52,7 +53,7 @@ def scores(run: Run) -> list[Panel]:
     chart = charts.spread(histogram, "nats a character", "names")
     panels = [Panel("Spread of scores", chart=chart)]
     for title, by in (("Most typical", -nats), ("Least typical", nats)):
-        rows = queries.top(files, by, EXAMPLES, nats.is_not_null()).to_dicts()
+        rows = top(files, by, EXAMPLES, nats.is_not_null()).to_dicts()
         panels.append(Panel(title, rows=rows, width="narrow"))
     return panels
 

@@ -65,9 +65,9 @@ def test_scores_keep_ids_and_columns_in_input_order(train, build, tmp_path):
         "oov",
         "log10_prob",
         "perplexity",
+        "bucket",
         "bits_per_char",
         "fluency",
-        "bucket",
     ]
     assert scores.select("id", "site", "text").to_dicts() == records
     assert scores[:, 5:10].equals(model.score(texts))

@@ -97,7 +97,7 @@ def test_the_date_that_tells_may_lie_in_another_shard(build, tmp_path):
     corpus = write_records(tmp_path / "a.jsonl", ({"text": "owls", "at": at} for at in dates))
     with small_parts():
         counts = build("ngram_counts", corpus=corpus, order=1, by="at:quarter")
-    assert counts.read("ngrams_1").drop("w1").rows() == [("2026-Q2", 41)]
+    assert counts.read("ngrams_1")["group", "count"].rows() == [("2026-Q2", 41)]
     with pytest.raises(InputError, match="row 41"):
         build("keyness", corpus=corpus, by="at:week", date_format="%d/%m/%Y")
     with pytest.raises(InputError, match="needs a period"):
