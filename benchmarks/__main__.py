@@ -13,6 +13,7 @@ SECTIONS = [
     "cleaning",
     "calls",
     "analysis",
+    "findings",
     "names",
     "interfaces",
     "scale",

@@ -25,6 +25,7 @@ def steps(corpus, reference, names, count):
         "generate_text": {"model": "d", "count": count},
         "collocations": text,
         "keyness": text | {"reference": str(reference)},
+        "find_phrases": text | {"phrase": "in the * of"},
         "name_sequences": listed,
         "train_names": listed | {"dataset": "d"},
         "generate_names": {"model": "d", "count": count},
