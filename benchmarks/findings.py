@@ -50,7 +50,13 @@ def main():
     ]:
         plain = job("ngram_counts", corpus, "--order", order)
         ours, counts = side_by_side(job(own[0], corpus, *own[1:]), plain, before=clear)
-        row(title, ours, f"order {order}: {counts}", times(ours, counts))
+        matches = ours.manifest["metrics"].get("matches")
+        row(
+            title + (f": {matches:,} matches" if matches else ""),
+            ours,
+            f"order {order}: {counts}",
+            times(ours, counts),
+        )
 
     table("Beside NLTK's concordance", "Matches", "charlm", "NLTK", "Against it")
     clear()

@@ -78,7 +78,9 @@ def shards_of(
     )
     found |= _whereabouts(fresh)
     spans = _spans([piece for key in keys for piece in _pieces_of(key, found)])
-    packs = _packs(spans, min(LARGEST_JOINED_TOKENS, workers.share // BYTES_PER_TOKEN))
+    limit = min(LARGEST_JOINED_TOKENS, workers.share // BYTES_PER_TOKEN)
+    # Counting slows with each further shard. Figures about documents only make more files.
+    packs = _packs(spans, limit // 8 if reading.purpose else limit)
     scraps = [pack for pack in packs if isinstance(pack, list)]
     joined = iter(workers.map("Joining shards", partial(_join, earlier.folder), scraps))
     return [next(joined) if isinstance(pack, list) else pack for pack in packs], len(unread)
