@@ -6,12 +6,13 @@ import time
 from pathlib import Path
 
 from benchmarks import inputs
+from benchmarks.findings import dated
 from benchmarks.harness import OUT, clear, flow, measure, row, table
 from charlm.options import flag
 from tests.servers import prefect_server, wait_for
 
 
-def steps(corpus, reference, names, count):
+def steps(corpus, reference, timeline, names, count):
     """In an order in which each flow finds its upstream runs up to date."""
     text, listed = {"corpus": str(corpus), "dataset": "d"}, {"names": names}
     return {
@@ -25,6 +26,7 @@ def steps(corpus, reference, names, count):
         "generate_text": {"model": "d", "count": count},
         "collocations": text,
         "keyness": text | {"reference": str(reference)},
+        "trends": timeline,
         "find_phrases": text | {"phrase": "in the * of"},
         "name_sequences": listed,
         "train_names": listed | {"dataset": "d"},
@@ -61,8 +63,10 @@ def as_deployment(server, name, parameters):
 
 def main():
     sizes = [
-        steps("brown", "python-docs", "pokemon", 100),
-        steps(inputs.english(), "brown", "cities:DE", 100_000),
+        steps("brown", "python-docs", {"corpus": "brown", "by": "source"}, "pokemon", 100),
+        steps(
+            inputs.english(), "brown", {"corpus": str(dated()), "by": "year"}, "cities:DE", 100_000
+        ),
     ]
     columns = []
     for flows in sizes:

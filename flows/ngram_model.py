@@ -8,7 +8,7 @@ from pydantic import model_validator
 
 from charlm.flows import tokenize_corpus
 from charlm.frame import define
-from charlm.jobs.job import Job
+from charlm.jobs.job import Job, Write
 from charlm.jobs.options import JobOptions
 from charlm.jobs.recipe import Recipe
 from charlm.jobs.refining import refine
@@ -73,28 +73,34 @@ class Options(RefineOptions, ModelOptions, ImportOptions, CorpusOptions, JobOpti
 def build(job: Job, options: Options) -> Run:
     refining, reading = RefineOptions.within(options), TextOptions.within(options)
     if options.from_model:
+        model = job.open("model", options.from_model)
         # The model that it starts from must stay current under its own name.
-        suffix = "-pruned" if options.max_ngrams else "-tuned" if options.tune else "-arpa"
-        return refine(job, [job.open("model", options.from_model)], refining, reading, [], suffix)
+        suffix = "pruned" if options.max_ngrams else "tuned" if options.tune else "arpa"
+        return refine(job, [model], refining, reading, name=f"{model.manifest.dataset}-{suffix}")
+    plan = _importing if options.from_arpa else _estimating
     if not (options.tune or options.max_ngrams or (options.from_arpa and options.arpa)):
-        return _whole(job, options)
-    whole, holdout = _whole(job.upstream(), options.replace(arpa=False)), None
+        return job.produce(*plan(job, options))
+
+    on_the_way, holdout = job.upstream(), None
+    recipe, write = plan(on_the_way, options.replace(arpa=False))
+    aside = replace(recipe, name=f"{recipe.name}-whole")
+    whole = on_the_way.existing(recipe) or on_the_way.produce(aside, write)
     if options.holdout:
         tokens = next(run for run in job.produced if run.manifest.kind == "tokens")
         holdout = Split(Tokens.of(tokens), options.holdout, options.holdout_by)
     reading = reading.for_another(options.tune)
-    return refine(job, [whole], refining, reading, [], holdout=holdout)
+    return refine(job, [whole], refining, reading, name=recipe.name, holdout=holdout)
 
 
-def _whole(job: Job, options: Options) -> Run:
-    if options.from_arpa:
-        tokenizer = options.as_tokenizer(job.fetch)
-        source = job.fetch(options.from_arpa, options.sha256)
-        recipe = Recipe.of("model", ImportOptions.within(options), from_arpa=source)
-        recipe = recipe.tokenizing(tokenizer).following(smoothing=LISTED)
-        write = partial(write_imported, source, options.encoding, tokenizer, job.workers)
-        return job.produce(recipe, write)
+def _importing(job: Job, options: Options) -> tuple[Recipe, Write]:
+    tokenizer = options.as_tokenizer(job.fetch)
+    source = job.fetch(str(options.from_arpa), options.sha256)
+    recipe = Recipe.of("model", ImportOptions.within(options), from_arpa=source)
+    write = partial(write_imported, source, options.encoding, tokenizer, job.workers)
+    return recipe.tokenizing(tokenizer).following(smoothing=LISTED), write
 
+
+def _estimating(job: Job, options: Options) -> tuple[Recipe, Write]:
     listed = job.fetch(options.vocabulary) if options.vocabulary else None
     words = (
         listed_words(listed, options.encoding, options.as_tokenizer(job.fetch)) if listed else None
@@ -106,8 +112,8 @@ def _whole(job: Job, options: Options) -> Run:
     plain = replace(recipe, parameters=recipe.parameters | {"arpa": False})
     if options.arpa and not options.force and (estimated := job.existing(plain)):
         plan = Plan([StoredModel.of(estimated)], [], None, None)
-        return job.produce(recipe, partial(write_refined, plan, estimated, True, None, job.workers))
-    return job.produce(recipe, partial(write_model, tokens, modelling, words, job.workers))
+        return recipe, partial(write_refined, plan, estimated, True, None, job.workers)
+    return recipe, partial(write_model, tokens, modelling, words, job.workers)
 
 
 def forecast(job: Job, options: Options, will_query: bool = False) -> int:

@@ -32,6 +32,7 @@ from charlm.tokens.sharding import EarlierWork
 
 Step = Callable[[str, Callable[[], Any]], Any]
 """Runs a named piece of work that is safe to try again."""
+Write = Callable[[Draft], Outcome]
 
 
 @dataclass(frozen=True)
@@ -150,7 +151,7 @@ class Job:
         with self.workspace.lock():
             return self._find(recipe, self.dataset(recipe))
 
-    def produce(self, recipe: Recipe, write: Callable[[Draft], Outcome]) -> Run:
+    def produce(self, recipe: Recipe, write: Write) -> Run:
         """The run that follows a recipe: an earlier one if there is one, or else `write`'s."""
         step = f"write-{recipe.kind}"
         try:
@@ -198,7 +199,7 @@ class Job:
                 return run
         return None
 
-    def _make(self, recipe: Recipe, write: Callable[[Draft], Outcome]) -> Run:
+    def _make(self, recipe: Recipe, write: Write) -> Run:
         started, clock = datetime.now(UTC), time.perf_counter()
         dataset = self.dataset(recipe)
         draft = self.workspace.draft(dataset)

@@ -1,5 +1,6 @@
 """The step that two flows share: a model from stored models."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from charlm.errors import InputError
@@ -22,11 +23,11 @@ def refine(
     runs: list[Run],
     options: RefineOptions,
     reading: TextOptions,
-    weights: list[float],
-    suffix: str = "",
+    weights: Sequence[float] = (),
+    name: str = "",
     holdout: Split | None = None,
 ) -> Run:
-    """`reading` is for the text of `--tune`. The default name is the models', and the suffix."""
+    """`reading` is for the text of `--tune`. Without a `name`, the models' names are joined."""
     first, *others = models = list(map(StoredModel.of, runs))
     for model in models:
         model.must_give_probabilities("Mixing, tuning, pruning or exporting")
@@ -37,17 +38,17 @@ def refine(
     roles = {f"model_{n}" if others else "model": run for n, run in enumerate(runs, start=1)}
     recipe = Recipe.of("model", options, named_by=len(runs), reusable=True, **roles, tune=source)
     parameters = {} if others else recipe.parameters
-    parameters |= {name: recipe.parameters[name] for name in RefineOptions.model_fields}
-    parameters |= {"weight": weights} if others else {}
+    parameters |= {key: recipe.parameters[key] for key in RefineOptions.model_fields}
+    parameters |= {"weight": list(weights)} if others else {}
     parameters |= {"tune_reading": reading.model_dump()} if source else {}
-    recipe = replace(recipe, name=recipe.name + suffix, parameters=parameters)
+    recipe = replace(recipe, name=name or recipe.name, parameters=parameters)
     if others or (options.max_ngrams or float("inf")) < first.rows:
         recipe = recipe.following(smoothing=LISTED)
 
     def write(draft: Draft) -> Outcome:
         as_the_models = Reading.of(reading, first.tokenizer)
         sample = sample_of(source, as_the_models, job.workers) if source else None
-        plan = Plan(models, weights, sample, options.max_ngrams)
+        plan = Plan(models, list(weights), sample, options.max_ngrams)
         return write_refined(plan, runs[0], options.arpa, holdout, job.workers, draft)
 
     return job.produce(recipe, write)

@@ -73,5 +73,6 @@ class PairStreams(CountStreams):
             is_near = (others >= 0) & (others < len(ids))
             is_near &= segments.take(others, mode="clip") == segments.take(nodes)
             pairs.append(np.column_stack([nodes, others])[is_near].ravel())
-        places = np.concatenate(pairs)
-        return places, np.full(len(places) // 2, 2)
+        # One token alone makes no pair, and gives the kernel a window even where there is none.
+        places = np.concatenate([*pairs, nodes[:1]])
+        return places, np.diff(np.arange(0, len(places), 2), append=len(places))

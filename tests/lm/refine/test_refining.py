@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import charlm
-from charlm.errors import InputError
+from charlm.errors import GateError, InputError
 from charlm.lm.model.stored import StoredModel
 from charlm.lm.refine.expectations import expectations
 from tests.lm.arpa.test_arpa import HAND_MADE
@@ -216,3 +216,11 @@ def test_the_reference_task(build):
         model = build("ngram_model", from_model="m", max_ngrams=size).path
         scores = build("score_text", model=model, corpus=folder / "test.txt.gz")
         assert scores.manifest.metrics["perplexity"] <= most
+
+
+def test_the_whole_model_never_stands_under_the_pruned_ones_name(build, tmp_path, out):
+    options = {"corpus": write_lines(tmp_path / "c.txt", random_lines(0, 99)), "max_ngrams": 50}
+    with pytest.raises(GateError):
+        build("ngram_model", expect=["ngrams[1]<2"], **options)
+    assert [folder.name for folder in out.glob("model/*")] == ["c-whole"]
+    assert build("ngram_model", expect=["new_documents>0"], **options).manifest.dataset == "c"

@@ -218,3 +218,8 @@ def test_where_compares_numbers_and_dates(build, tmp_path, where, rows):
     )
     with pytest.raises(InputError, match="compares numbers, or dates"):
         build("tokenize_corpus", corpus=corpus, where=["day>March"])
+
+
+def test_a_word_without_company_gives_an_empty_table(build, tmp_path):
+    corpus = write_lines(tmp_path / "c.txt", ["owls", "mice run"])
+    assert build("collocations", corpus=corpus, word=["owls"]).read("collocations").is_empty()
