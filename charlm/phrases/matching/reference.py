@@ -83,7 +83,7 @@ class Reference:
             ids = np.concatenate([places[n][part.ids] for n, part in enumerate(parts)])
             lengths = np.concatenate([part.lengths for part in parts])
             index = Index.of(ids, lengths, owners, order)
-        documents = rows.drop("text").with_row_index("doc").cast({"doc": pl.Int64})
+        documents = rows.select(pl.int_range(pl.len()).alias("doc"), pl.col("^(source|row|id)$"))
         path = scratch / "reference.arrow"
         array_files.save(path, {"words": words, "documents": documents, **index._asdict()})
         too_short = len(rows) - len(np.unique(owners[lengths >= order]))

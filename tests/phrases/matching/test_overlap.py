@@ -136,3 +136,9 @@ def test_only_new_files_are_searched(build, tmp_path):
     assert rows_by_table(run) == rows_by_table(build("overlap", force=True, **options))
     write_lines(reference, ["w0 w0 w0"])
     assert build("overlap", **options).manifest.metrics["searched_files"] == 3
+
+
+def test_a_reference_may_carry_columns_of_its_own(mirror, build, tmp_path):
+    corpus = write_lines(tmp_path / "c.txt", ["the fulton county grand jury said friday"])
+    rows = build("overlap", corpus=corpus, reference="brown", order=7).read("overlaps")
+    assert rows["reference_source"].to_list() == ["brown.zip/brown/ca01"]
