@@ -40,7 +40,7 @@ def as_lists(items: pa.Array | np.ndarray, lengths: np.ndarray) -> pa.Array:
 
 
 def as_string_lists(strings: pl.Series, lengths: np.ndarray) -> pl.Series:
-    # As views, since Polars before 1.44 garbles lists of other strings.
+    # As views, which spares a copy.
     views = strings.rechunk().to_arrow(compat_level=pl.CompatLevel.newest())
     return pl.Series(as_lists(views, lengths))
 
