@@ -70,9 +70,10 @@ def test_renewal_outlasts_refused_connections(proxy, root, monkeypatch):
             time.sleep(0.4)
         failing_puts(proxy, [DROP_REPLY])
         time.sleep(0.6)
-        before = path.read_bytes()
+        # In one request, since a renewal may fall between the two that reading takes.
+        before = path.fs.info(path.path)["ETag"]
         time.sleep(0.6)
-        assert path.read_bytes() != before
+        assert path.fs.info(path.path)["ETag"] != before
 
 
 def test_a_job_that_lost_its_lease_publishes_nothing(proxy, root, tmp_path):
