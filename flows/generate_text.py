@@ -17,6 +17,7 @@ from charlm.lm.options import MODEL_HELP, DrawOptions, ModelOptions
 from charlm.options import option, seed_or_fresh
 from charlm.sources import lines_of
 from charlm.store.run import Run
+from charlm.text.tokenizers import Segmenting
 from charlm.tokens.options import CorpusOptions
 
 
@@ -28,6 +29,10 @@ class Options(DrawOptions, ModelOptions, CorpusOptions, JobOptions):
     model: str | None = option(None, f"{MODEL_HELP} (default: one of --corpus)")
     prompts: str | None = option(None, "File with one prompt on each line")
     export: ExportPath = None
+    keep_case: bool | None = option(None, "Do not lower-case (default: on, but for plain draws)")  # type: ignore[assignment]
+    segment: Segmenting | None = option(  # type: ignore[assignment]
+        None, "The span that no n-gram crosses (default: sentence; line for plain draws)"
+    )
 
     @model_validator(mode="after")
     def _model_or_corpus(self) -> Self:
@@ -36,6 +41,11 @@ class Options(DrawOptions, ModelOptions, CorpusOptions, JobOptions):
         if self.model and unused:
             raise ValueError(f"--model is a finished model, so {min(unused)} has no use.")
         return self
+
+    def for_the_model(self) -> ngram_model.Options:
+        keep_case = not self.is_plain if self.keep_case is None else self.keep_case
+        segment = self.segment or ("line" if self.is_plain else "sentence")
+        return ngram_model.Options.within(self.replace(keep_case=keep_case, segment=segment))
 
 
 def build(job: Job, options: Options) -> Run:
@@ -46,7 +56,7 @@ def build(job: Job, options: Options) -> Run:
     if options.model:
         model = job.open("model", options.model)
     else:
-        model = ngram_model.build(job.upstream(), ngram_model.Options.within(options))
+        model = ngram_model.build(job.upstream(), options.for_the_model())
     drawing = DrawOptions.within(options).replace(seed=seed_or_fresh(options.seed))
     reusable = options.seed is not None
     recipe = Recipe.of("texts", drawing, reusable=reusable, model=model, prompts=file)
@@ -58,7 +68,7 @@ def build(job: Job, options: Options) -> Run:
 
 
 def forecast(job: Job, options: Options) -> int:
-    return ngram_model.forecast(job, ngram_model.Options.within(options), will_query=True)
+    return ngram_model.forecast(job, options.for_the_model(), will_query=True)
 
 
 generate_text = define("generate_text", Options, build, forecast)

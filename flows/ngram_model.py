@@ -17,6 +17,7 @@ from charlm.lm.estimate.holdout import Split
 from charlm.lm.estimate.vocabulary import listed_words
 from charlm.lm.estimate.write import write_model
 from charlm.lm.model.stored import LISTED, StoredModel, lexicon_bytes
+from charlm.lm.model.typography import learn
 from charlm.lm.options import ImportOptions, ModelOptions
 from charlm.lm.refine.options import RefineOptions
 from charlm.lm.refine.refining import Plan
@@ -105,7 +106,9 @@ def _estimating(job: Job, options: Options) -> tuple[Recipe, Write]:
     words = (
         listed_words(listed, options.encoding, options.as_tokenizer(job.fetch)) if listed else None
     )
-    tokens = tokenize_corpus.build(job.upstream(), CorpusOptions.within(options))
+    corpus = CorpusOptions.within(options)
+    source, reading, of_tokens = tokenize_corpus.planned(job.upstream(), corpus)
+    tokens = tokenize_corpus.tokenize(job.upstream(), corpus, source, reading, of_tokens)
     modelling = ModelOptions.within(options)
     recipe = Recipe.of("model", modelling, tokens=tokens, vocabulary=listed)
     recipe = recipe.following(smoothing=options.smoothing)
@@ -113,7 +116,9 @@ def _estimating(job: Job, options: Options) -> tuple[Recipe, Write]:
     if options.arpa and not options.force and (estimated := job.existing(plain)):
         plan = Plan([StoredModel.of(estimated)], [], None, None)
         return recipe, partial(write_refined, plan, estimated, True, None, job.workers)
-    return recipe, partial(write_model, tokens, modelling, words, job.workers)
+    return recipe, partial(
+        write_model, tokens, partial(learn, source, reading), modelling, words, job.workers
+    )
 
 
 def forecast(job: Job, options: Options, will_query: bool = False) -> int:

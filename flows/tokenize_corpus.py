@@ -18,8 +18,12 @@ class Options(CorpusOptions, JobOptions):
 
 
 def build(job: Job, options: CorpusOptions) -> Run:
-    source, reading, recipe = _planned(job, options)
+    return tokenize(job, options, *planned(job, options))
 
+
+def tokenize(
+    job: Job, options: CorpusOptions, source: Source, reading: Reading, recipe: Recipe
+) -> Run:
     def write(draft: Draft) -> Outcome:
         return write_tokens(source, reading, job.earlier_work(recipe), job.workers, draft)
 
@@ -32,7 +36,7 @@ def build(job: Job, options: CorpusOptions) -> Run:
 
 
 def size_of(job: Job, options: CorpusOptions) -> CorpusSize:
-    source, reading, recipe = _planned(job, options)
+    source, reading, recipe = planned(job, options)
     for run in job.produced:
         if run.manifest.fingerprint == recipe.fingerprint:
             return CorpusSize.of(Tokens.of(run))
@@ -43,7 +47,7 @@ def forecast(job: Job, options: CorpusOptions) -> int:
     return size_of(job, options).counting_bytes(copies=0)
 
 
-def _planned(job: Job, options: CorpusOptions) -> tuple[Source, Reading, Recipe]:
+def planned(job: Job, options: CorpusOptions) -> tuple[Source, Reading, Recipe]:
     tokenizer = options.as_tokenizer(job.fetch)
     source = job.fetch(options.corpus or job.assumed("--corpus", DEFAULT_CORPUS), options.sha256)
     recipe = Recipe.of("tokens", CorpusOptions.within(options), corpus=source)

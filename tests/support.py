@@ -80,5 +80,7 @@ def assert_frequencies(samples, weights):
 
 
 def first_words(model, prompt, **options):
-    samples = model.generate(prompt, 40_000, max_tokens=1, seed=7, **options)["tokens"]
+    samples = model.generate(prompt, 40_000, max_tokens=1, unfiltered=True, seed=7, **options)[
+        "tokens"
+    ]
     return samples.list.first().fill_null("</s>").to_list()

@@ -14,7 +14,6 @@ from charlm.lm.score.documents import ScoredDocuments
 from charlm.lm.score.scorer import Scorer
 from charlm.phrases.matching.reference import Reference
 from charlm.text.segments import Segments, tokenize
-from charlm.text.subwords import Subwords
 from charlm.text.tokenizers import TOKENIZERS, Tokenizer
 from charlm.tokens.pieces import Load, rows_of
 from charlm.tokens.shard import Shard
@@ -53,7 +52,7 @@ class Signals:
     ) -> dict[str, np.ndarray]:
         """With a second model, a document gets the better figure of the two."""
         tokenizer = self.scorer.model.tokenizer
-        cuts_words = tokenizer.keeps_spaces or isinstance(tokenizer, Subwords)
+        cuts_words = not tokenizer.has_whole_words
         segments = tokenize(texts, _WHOLE_WORDS)[0] if cuts_words else tokens
         lengths = np.bincount(segments.docs, segments.lengths, len(texts)).astype(np.int64)
 

@@ -111,9 +111,14 @@ class LanguageModel:
         max_tokens: int = 50,
         temperature: float = 1.0,
         top_k: int | None = None,
+        max_overlap: int = 10,
+        unfiltered: bool = False,
         seed: int | None = None,
     ) -> pl.DataFrame:
-        """`count` samples for each prompt: `prompt`, `tokens`, `text` and `log10_prob`."""
+        """`count` sentences for each prompt: `prompt`, `tokens`, `text` and `log10_prob`.
+
+        There are fewer, and a logged warning, where the model has no more that are whole and new.
+        """
         workers = Workers.local()
         options = DrawOptions.parse(
             prompt=as_strings(prompt),
@@ -121,6 +126,8 @@ class LanguageModel:
             max_tokens=max_tokens,
             temperature=temperature,
             top_k=top_k,
+            max_overlap=max_overlap,
+            unfiltered=unfiltered,
             seed=seed,
         )
         return pl.concat(self._generator.generate(options, workers))

@@ -90,4 +90,18 @@ class DrawOptions(Options):
     max_tokens: int = option(50, "The most tokens in a sample", ge=1, le=MOST_TOKENS)
     temperature: float = option(1.0, "Below 1 favours likely tokens; 0 is greedy", ge=0)
     top_k: int | None = option(None, "Draw from the N likeliest tokens only", ge=1)
+    max_overlap: int = option(
+        10, "The longest run of words that may be copied", ge=2, le=MOST_TOKENS
+    )
+    unfiltered: bool = option(False, "Plain draws from the model, in place of whole, new sentences")
     seed: int | None = option(None, "Repeats a result (default: fresh, and recorded)", ge=0)
+
+    @model_validator(mode="after")
+    def _overlap_is_checked(self) -> Self:
+        if self.is_plain and self.changed("max_overlap"):
+            raise ValueError("--max-overlap has no effect with --unfiltered or --temperature 0.")
+        return self
+
+    @property
+    def is_plain(self) -> bool:
+        return self.unfiltered or not self.temperature

@@ -97,8 +97,8 @@ TEXTS = Table(
     "texts",
     "One row for each sample, prompt by prompt.",
     Column("prompt", pl.String, "As it was given", repeats=True),
-    Column("tokens", pl.List(pl.String), "The generated tokens"),
-    Column("text", pl.String, "Prompt and continuation, spaced as people write"),
+    Column("tokens", pl.List(pl.String), "The generated tokens, as the model spells them"),
+    Column("text", pl.String, "Prompt and continuation, spaced and cased as people write"),
     Column(
         "log10_prob",
         pl.Float64,

@@ -12,7 +12,6 @@ import pyarrow as pa
 from charlm.arrays.ranking import largest
 from charlm.runtime.workers import once_per_process
 from charlm.store.draft import Draft
-from charlm.text.subwords import Subwords
 from charlm.text.tokenizers import wordlike
 from charlm.tokens.stored import Tokens
 
@@ -77,7 +76,7 @@ class StopWords:
         """Given a language, `auto`, `none`, or the words themselves."""
         if isinstance(given, list):
             return cls(given, [])
-        has_words = not (tokens.tokenizer.keeps_spaces or isinstance(tokens.tokenizer, Subwords))
+        has_words = tokens.tokenizer.has_whole_words
         languages = [given] if given and given not in ("auto", "none") else []
         if given in (None, "auto") and has_words:
             places = largest(tokens.counts(), COMMONEST)

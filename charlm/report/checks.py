@@ -14,7 +14,7 @@ _READERS = ("tokens", "scores", "filtered", "overlaps", "name_sequences", "name_
 def warnings(entry: Entry, entries: Mapping[str, Entry]) -> list[str]:
     """`entries` holds every dataset by its address."""
     damage = [] if entry.is_whole else ["Files of this run are missing. Run its flow again."]
-    return [*damage, *_jump(entry), *_reading(entry), *_names(entry), *_behind(entry, entries)]
+    return [*damage, *_jump(entry), *_reading(entry), *_generating(entry), *_behind(entry, entries)]
 
 
 def _jump(entry: Entry) -> Iterator[str]:
@@ -36,10 +36,13 @@ def _reading(entry: Entry) -> Iterator[str]:
         yield "No new documents since the previous run."
 
 
-def _names(entry: Entry) -> Iterator[str]:
+def _generating(entry: Entry) -> Iterator[str]:
     metrics = entry.current.manifest.metrics
     if shortfall := metrics.get("shortfall"):
-        yield f"{shortfall:,} short of --count; {metrics['shortfall_constraint']} rejected most."
+        constraint = metrics.get("shortfall_constraint")
+        yield f"{shortfall:,} short of --count" + (
+            f"; {constraint} rejected most." if constraint else "."
+        )
     if (baseline := metrics.get("baseline_nats_per_char")) and metrics["nats_per_char"] > baseline:
         yield "The model does worse than its Kneser-Ney baseline."
 

@@ -1,26 +1,70 @@
-"""Tokens -> text, spaced as people write."""
+"""Tokens -> text, spaced and cased as people write.
+
+While they are joined, each token stands between `\\n` and `\\r`. A token that takes no space on one
+side loses its mark there, and a space is left only where two marks meet.
+"""
+
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import polars as pl
 
 from charlm.text.rules.scripts import WITH_DICTIONARY, WITHOUT_DICTIONARY
 
-_NO_SPACE_BEFORE = ".,;:!?%)]}”’»…-/—、。，！？：；）」』।؟،"
-_NO_SPACE_AFTER = "([{“‘«¿¡$£#-/—、。，！？：；（「『"
-_BEFORE = {f" {mark}": mark for mark in _NO_SPACE_BEFORE}
-_AFTER = {f"{mark} ": mark for mark in _NO_SPACE_AFTER}
-_QUOTATION_MARKS = ((r'" ([^"]*?) "', '"${1}"'), (r"` ?` ?", "``"), (r" ?' ?'", "''"))
+_CLITICS = ("'s", "n't", "'re", "'ve", "'ll", "'d", "'m")
+_REPEATED = [mark * times for mark in ".!?…" for times in (2, 3, 4)]
+_USUAL_GAPS = {
+    **dict.fromkeys([*".,;:!?%)]}”’»…।؟،", *_REPEATED, "?!", "!?", "''", *_CLITICS], (False, True)),
+    **dict.fromkeys([*"([{“‘„«¿¡$£#", "``"], (True, False)),
+    **dict.fromkeys([*"-/—、。，！？：；（）「」『』", "--", "——"], (False, False)),
+}
+TWO_WAY_MARKS = "\"'_*`"
+"""The first of two opens, and the second closes."""
 _UNSPACED = rf"[{WITH_DICTIONARY}{WITHOUT_DICTIONARY}\p{{Tibetan}}]"
 _TIBETAN_LETTER = r"[\p{Tibetan}&&[\p{L}\p{M}]]"
 
 
-def continue_texts(prompts: pl.Series, tokens: pl.Series) -> pl.Series:
-    """Each prompt's last character, which decides the spacing after it, and then its tokens."""
-    last = prompts.str.tail(1).str.strip_chars()
-    texts = (last + " " + tokens.list.join(" ")).str.strip_chars(" ").str.replace_many(_BEFORE)
-    # An address that ends in a slash gets a second space, so that one is left.
-    texts = texts.str.replace_all(r"(://\S*/) ", "${1}  ").str.replace_many(_AFTER)
-    for pattern, replacement in _QUOTATION_MARKS:
-        texts = texts.str.replace_all(pattern, replacement)
+@dataclass(frozen=True)
+class Typography:
+    """What a corpus showed and its tokens do not."""
+
+    gaps: dict[str, tuple[bool, bool]] = field(default_factory=dict)
+    """Whether a sign has a space before it, and after it."""
+    capitals: dict[str, str] = field(default_factory=dict)
+    """The usual spelling of lower-cased words, such as names."""
+
+    def continue_texts(self, prompts: pl.Series, tokens: pl.Series) -> pl.Series:
+        """Each prompt's last character, which decides the spacing after it, and then its tokens."""
+        last = prompts.str.tail(1).str.strip_chars()
+        unspaced = ["", *(sign for sign, (_, after) in self._gaps.items() if not after)]
+        is_joined = last.is_in(unspaced) | prompts.str.contains(rf"(^|\s)[{TWO_WAY_MARKS}]\z")
+        texts = ("\n" + tokens.list.join("\r\n") + "\r").replace("\n\r", "")
+        texts = _in_pairs(texts).str.replace_many(self._spellings)
+        texts = texts.zip_with(is_joined, "\r" + texts).str.replace_all("\r\n", " ", literal=True)
+        return last + texts.str.replace_many(["\r", "\n"], [""])
+
+    @cached_property
+    def _gaps(self) -> dict[str, tuple[bool, bool]]:
+        return _USUAL_GAPS | self.gaps
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        signs = {s: "\n" * before + s + "\r" * after for s, (before, after) in self._gaps.items()}
+        words = {word: f"\n{spelt}\r" for word, spelt in self.capitals.items()}
+        return {f"\n{token}\r": spelt for token, spelt in (signs | words).items()}
+
+
+USUAL = Typography()
+
+
+def _in_pairs(texts: pl.Series) -> pl.Series:
+    """Close up two-way marks from the inside. The marks of the tokens between them stay."""
+    # `words` reads a curly closing mark as an apostrophe. After an s, that is a possessive.
+    texts = texts.str.replace_all(r"(?s)(\n[‘‚]\r.*?)\n'\r", "${1}\n’\r")
+    texts = texts.str.replace_all(r"^([^']*s\r)\n'\r", "${1}'\r")
+    for mark in TWO_WAY_MARKS:
+        token = rf"\n[{mark}]\r"
+        texts = texts.str.replace_all(rf"(?s){token}(.*?){token}", f"\n{mark}${{1}}{mark}\r")
     return texts
 
 

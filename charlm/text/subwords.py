@@ -16,6 +16,7 @@ import pyarrow as pa
 from charlm.arrays.ragged import as_lists
 from charlm.errors import InputError, needing_extra
 from charlm.text.encoded import Encoded
+from charlm.text.joining import USUAL, Typography
 from charlm.text.tokenizers import Tokenizer
 
 LARGEST_FILE_BYTES = 256 << 20
@@ -82,6 +83,10 @@ class Subwords(Tokenizer):
             return _codecs[self.checksum]
 
     @property
+    def has_whole_words(self) -> bool:
+        return False
+
+    @property
     def reads_line_breaks(self) -> bool:
         return self.segment == "document"
 
@@ -108,7 +113,9 @@ class Subwords(Tokenizer):
         words = codec.pieces.gather(used.dictionary.to_numpy()).to_arrow()
         return Encoded(words, as_lists(used.indices, np.array(lengths, np.int64)))
 
-    def join(self, prompts: pl.Series, tokens: pl.Series) -> pl.Series:
+    def join(
+        self, prompts: pl.Series, tokens: pl.Series, typography: Typography = USUAL
+    ) -> pl.Series:
         """How a piece is spaced depends on what stands before it, so the prompt is decoded too."""
         codec, texts = self.codec, []
         different = prompts.unique().to_list()

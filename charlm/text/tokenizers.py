@@ -11,6 +11,7 @@ import polars as pl
 from charlm.arrays.ragged import one_string
 from charlm.text import breaking, joining
 from charlm.text.encoded import Encoded
+from charlm.text.joining import USUAL, Typography
 from charlm.text.rules import sentences, spelling, words
 
 Segmenting = Literal["line", "sentence", "document", "none"]
@@ -81,6 +82,11 @@ class Tokenizer:
         return self.by_chunk and not self.keeps_spaces
 
     @property
+    def has_whole_words(self) -> bool:
+        """Whether a token is a word, and not a character or a piece of one."""
+        return not self.keeps_spaces
+
+    @property
     def reads_line_breaks(self) -> bool:
         """Whether it must see a whole document at once."""
         return False
@@ -128,11 +134,13 @@ class Tokenizer:
         texts, spelt = self._spelling(texts)
         return texts.to_frame().select(spelt).to_series()
 
-    def join(self, prompts: pl.Series, tokens: pl.Series) -> pl.Series:
+    def join(
+        self, prompts: pl.Series, tokens: pl.Series, typography: Typography = USUAL
+    ) -> pl.Series:
         """Each prompt as it was typed, followed by its list of tokens."""
         if self.keeps_spaces:
             return prompts + tokens.list.join("")
-        texts = joining.continue_texts(prompts, tokens)
+        texts = typography.continue_texts(prompts, tokens)
         if self.reads_prose:
             texts = joining.close_up_scripts(texts, lacks_tshegs=bool(self.dictionary_runs))
         return joining.after_prompts(prompts, texts)

@@ -46,7 +46,13 @@ def test_an_export_stays_out_of_another_stores_run(build, folder, tmp_path):
 
 def test_an_export_may_lie_beside_what_is_read(build, folder):
     build("generate_text", corpus=folder / "*.txt", export=folder / "texts.xlsx")
-    build("generate_text", corpus=folder, out=folder / "data", export=folder / "data/texts.txt")
+    build(
+        "generate_text",
+        corpus=folder,
+        out=folder / "data",
+        export=folder / "data/texts.txt",
+        unfiltered=True,
+    )
     assert len((folder / "data/texts.txt").read_text().splitlines()) == 10
 
 

@@ -92,7 +92,7 @@ def test_an_unknown_period_is_named(build, tmp_path):
 def test_the_encoding_of_prompts_decides_the_rows(build, tmp_path):
     build("ngram_model", corpus=write_lines(tmp_path / "c.txt", ["owl"]))
     (tmp_path / "p.txt").write_bytes(b"\xe4")
-    options = {"model": "c", "prompts": tmp_path / "p.txt", "seed": 1, "count": 1}
+    options = {"model": "c", "prompts": tmp_path / "p.txt", "unfiltered": True, "seed": 1}
     runs = [build("generate_text", encoding=e, **options) for e in ("latin-1", "cp1251")]
     assert [run.read("texts")["prompt"][0] for run in runs] == ["ä", "д"]
 

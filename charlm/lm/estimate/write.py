@@ -1,5 +1,6 @@
 """A `tokens` run -> a `model` run."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -13,6 +14,7 @@ from charlm.lm.arpa.writer import write_arpa
 from charlm.lm.estimate.adjusted import Columns, Pruning, followers, range_counts
 from charlm.lm.estimate.corpus import ModelCorpus
 from charlm.lm.estimate.discounts import discounts_from, kneser_ney_layout, unigrams
+from charlm.lm.model import typography
 from charlm.lm.model.stored import StoredModel
 from charlm.lm.options import ModelOptions
 from charlm.lm.score.documents import Totals
@@ -23,6 +25,7 @@ from charlm.runtime.workers import Workers
 from charlm.store import novelty
 from charlm.store.draft import Draft, Outcome
 from charlm.store.run import Metrics, Run
+from charlm.text.joining import Typography
 from charlm.tokens.stored import Tokens, kept_in
 
 SCORING_BYTES_PER_TOKEN = 80
@@ -45,7 +48,12 @@ class _Written:
 
 
 def write_model(
-    upstream: Run, options: ModelOptions, listed: pl.Series | None, workers: Workers, draft: Draft
+    upstream: Run,
+    learn_typography: Callable[[], Typography],
+    options: ModelOptions,
+    listed: pl.Series | None,
+    workers: Workers,
+    draft: Draft,
 ) -> Outcome:
     tokens = Tokens.of(upstream)
     workers = tokens.beside_vocabulary(workers, copies=2)
@@ -57,6 +65,7 @@ def write_model(
     shares = [part.unigrams for part in parts if part.unigrams]
     parts += workers.map("Summing unigrams", partial(_write_unigrams, corpus, draft), [shares])
     novelty.inherit(draft, upstream)
+    typography.keep(learn_typography(), corpus.lexicon(), draft)
     tokenizer = kept_in(draft, tokens.tokenizer)
 
     metrics: Metrics = {"ngrams": np.sum([part.ngrams for part in parts], axis=0).tolist()}

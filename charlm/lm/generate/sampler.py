@@ -39,9 +39,9 @@ class _Source(NamedTuple):
 
 
 class Sampler:
-    def __init__(self, model: NgramModel, ranking: Ranking) -> None:
+    def __init__(self, model: NgramModel, ranking: Ranking, backs_off: bool = True) -> None:
         words, _, suffixes, _, starts, backoffs = model.trie
-        backs_off = not isinstance(model, StupidBackoff)
+        backs_off = backs_off and not isinstance(model, StupidBackoff)
         self._source = _Source(words, suffixes, starts, backoffs, *ranking, model.words, backs_off)
 
     def draw(

@@ -1,4 +1,4 @@
-"""A model and prompts -> samples, all advancing together, one token a step."""
+"""A model and prompts -> samples. Plain draws are made here, all advancing together."""
 
 import math
 from collections.abc import Iterator
@@ -11,6 +11,7 @@ import polars as pl
 from charlm.arrays.ragged import as_string_lists, offsets_of
 from charlm.lm.generate.ranking import ranking_of
 from charlm.lm.generate.sampler import Sampler
+from charlm.lm.generate.sentences import Writer
 from charlm.lm.model.contexts import context_tokens, states_after
 from charlm.lm.model.stored import TextModel
 from charlm.lm.options import DrawOptions
@@ -33,11 +34,17 @@ class Generator:
     def sampler(self) -> Sampler:
         return Sampler(self.model.ngrams, ranking_of(self.model, Workers.local()))
 
+    @cached_property
+    def _writer(self) -> Writer:
+        return Writer(self.model)
+
     def generate(
         self, options: DrawOptions, workers: Workers, advance: Advance = lambda amount: None
     ) -> Iterator[pl.DataFrame]:
         """The rows of `texts`, block by block. Each sample advances by `max_tokens` in all."""
         prompts = options.prompt or [""]
+        if not options.is_plain:
+            return self._writer.sentences(prompts, options, workers, advance)
         contexts = context_tokens(self.model, prompts)
         order = _Order(
             self.model,

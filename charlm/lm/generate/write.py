@@ -18,10 +18,11 @@ def write_texts(
     workers = model.beside(workers.here(), is_last_step=True)
     samples = tokens = 0
     preview: list[dict[str, Json]] = []
-    steps = options.count * max(1, len(options.prompt)) * options.max_tokens
-    with progress("Generating", steps) as advance:
+    wanted = options.count * max(1, len(options.prompt))
+    with progress("Generating", wanted * options.max_tokens) as advance:
         for part, rows in enumerate(Generator(model.load()).generate(options, workers, advance)):
             draft.write(TEXTS, rows, part)
             samples, tokens = samples + rows.height, tokens + int(rows["tokens"].list.len().sum())
             preview = preview or rows.select("text").head(SHOWN).to_dicts()
-    return Outcome({"samples": samples, "tokens": tokens, "seed": options.seed}, preview)
+    metrics = {"samples": samples, "shortfall": wanted - samples, "tokens": tokens}
+    return Outcome(metrics | {"seed": options.seed}, preview)

@@ -81,8 +81,15 @@ class NgramModel:
         self, states: np.ndarray, words: np.ndarray, before: np.ndarray | int = 0
     ) -> tuple[np.ndarray, np.ndarray]:
         """The next states, and each word's probability. `before` counts the words so far."""
+        rows, probabilities = self.match(states, words, before)
+        return self.trie.as_states(rows), probabilities
+
+    def match(
+        self, states: np.ndarray, words: np.ndarray, before: np.ndarray | int
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """As `step`, but with the row of the longest known n-gram that each word ends."""
         rows, probabilities = self.trie.step(states.astype(np.uint32), words.astype(np.int32))
-        return self.trie.as_states(rows), self._finished(rows, probabilities, lambda: before)
+        return rows, self._finished(rows, probabilities, lambda: before)
 
     def distribution(self, states: np.ndarray) -> np.ndarray:
         """[states, words] The probability of every word."""

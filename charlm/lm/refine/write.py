@@ -8,6 +8,7 @@ from charlm.errors import InputError
 from charlm.lm import tables
 from charlm.lm.arpa.writer import write_arpa
 from charlm.lm.estimate.holdout import Split
+from charlm.lm.model import typography
 from charlm.lm.model.stored import TextModel
 from charlm.lm.refine.refining import Plan, Refined, refined
 from charlm.lm.score.documents import Totals
@@ -44,6 +45,7 @@ def write_refined(
     result = refined(plan, workers)
     model, metrics = result.model, _inherited(plan, first, result, draft) | result.metrics
     kept_in(draft, model.tokenizer)
+    typography.inherit(first, draft)
     if result.is_rebuilt:
         _write_tables(model, workers, draft)
         metrics["ngrams"] = np.diff(np.maximum(model.ngrams.bounds, BEGIN)).tolist()

@@ -170,7 +170,7 @@ def test_files_from_other_tools_score_as_in_kenlm(tmp_path, changes):
     model = imported(tmp_path, text)
     found = model.score(texts)["log10_prob"].to_list()
     assert found == pytest.approx(kenlm_scores(tmp_path, texts), abs=1e-4)
-    assert "<UNK>" not in "".join(model.generate(count=2000, seed=0)["text"])
+    assert "<UNK>" not in "".join(model.generate(count=2000, unfiltered=True, seed=0)["text"])
 
 
 KATZ = r"""\data\

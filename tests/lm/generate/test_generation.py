@@ -72,8 +72,8 @@ def test_stupid_backoff_draws_from_the_longest_context(train, temperature):
 @pytest.mark.parametrize("order", [1, 2, 5])
 def test_a_finished_sample_has_the_score_of_its_text(train, smoothing, order):
     _, model = train(LINES[:-2], order=order, smoothing=smoothing)
-    assert model.generate("zebra", 50, seed=0)["tokens"].list.len().max() > 0
-    samples = model.generate(count=200, max_tokens=1000, seed=0)
+    assert model.generate("zebra", 50, unfiltered=True, seed=0)["tokens"].list.len().max() > 0
+    samples = model.generate(count=200, max_tokens=1000, unfiltered=True, seed=0)
     samples = samples.filter(samples["text"] != "")
     assert samples[:, 3].to_list() == pytest.approx(model.score(samples["text"])[:, 3].to_list())
 
@@ -109,7 +109,9 @@ def test_impossible_temperatures_are_refused(train, temperature):
 def test_a_high_limit_that_no_sample_reaches_changes_nothing(train, build):
     train(LINES)
     low, high = (
-        build("generate_text", model="train", count=10_000, max_tokens=most, seed=0)
+        build(
+            "generate_text", model="train", count=10_000, max_tokens=most, unfiltered=True, seed=0
+        )
         for most in (500, 100_000)
     )
     assert high.read("texts").equals(low.read("texts"))
@@ -124,13 +126,15 @@ def test_samples_that_run_on_are_cut_into_smaller_blocks(train, build, monkeypat
     assert len(run.manifest.files) >= 4
 
 
-def test_a_seed_gives_the_same_samples_on_any_number_of_threads(train, monkeypatch):
+@pytest.mark.parametrize("unfiltered", [True, False])
+def test_a_seed_gives_the_same_samples_on_any_number_of_threads(train, monkeypatch, unfiltered):
     _, model = train(LINES)
     monkeypatch.setattr("charlm.lm.generate.samples.TOKENS_IN_A_BLOCK", 1000)
+    monkeypatch.setattr("charlm.lm.generate.sentences.TOKENS_IN_A_TASK", 5000)
     found = []
     for threads in (1, 3):
         monkeypatch.setattr("polars.thread_pool_size", lambda threads=threads: threads)
-        found.append(model.generate(["", "w1"], 100, seed=5))
+        found.append(model.generate(["", "w1"], 100, unfiltered=unfiltered, seed=5))
     assert found[0].equals(found[1])
     assert found[0]["text"].n_unique() > 100
 

@@ -93,5 +93,5 @@ def test_a_loaded_model_outlives_its_run(train, out, cache):
     other = charlm.load_model(run.path)
     for folder in (out, cache):
         shutil.rmtree(folder)
-    assert model.generate(count=1)["text"].to_list() == ["a b"]
+    assert model.generate(count=1, unfiltered=True)["text"].to_list() == ["a b"]
     assert other.score("a b")["log10_score"].to_list() == [0]

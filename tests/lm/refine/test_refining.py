@@ -124,7 +124,7 @@ def test_expectations_are_the_frequencies_of_the_models_own_text(train):
     stored = StoredModel.of(run).load()
     with patch("charlm.lm.refine.expectations.EXTRA_STEPS", 50):
         expected, _ = expectations(stored.ngrams)
-    samples = model.generate(count=30_000, max_tokens=200, seed=0)["tokens"]
+    samples = model.generate(count=30_000, max_tokens=200, unfiltered=True, seed=0)["tokens"]
     texts = [("<s>", *tokens, "</s>") for tokens in samples.to_list()]
     seen = Counter(text[at : at + n] for text in texts for n in (2, 3) for at in range(len(text)))
     tokens, ids = sum(len(text) - 1 for text in texts), stored.lexicon.tokens.to_list()
