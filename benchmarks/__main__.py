@@ -12,6 +12,7 @@ SECTIONS = [
     "verdicts",
     "cleaning",
     "calls",
+    "sentences",
     "analysis",
     "findings",
     "names",

@@ -52,7 +52,7 @@ def generation():
         ("Stupid backoff", stupid, 54_000, {}),
         ("Kneser-Ney", smooth, 56_000, {}),
     ]:
-        seconds, samples = timed(model.generate, count=count, seed=0, **options)
+        seconds, samples = timed(model.generate, count=count, unfiltered=True, seed=0, **options)
         tokens = samples["tokens"].list.len().sum()
         row(name, f"{tokens:,}", f"{tokens / seconds:,.0f}", f"{tokens / seconds / theirs:.2f}x")
 
@@ -65,7 +65,7 @@ def temperatures():
         rates = []
         for temperature in chosen:
             options = {"count": 20_000, "seed": 0, "temperature": temperature, "top_k": top_k}
-            seconds, samples = timed(model.generate, **options)
+            seconds, samples = timed(model.generate, unfiltered=True, **options)
             draws = (samples["tokens"].list.len() + 1).clip(upper_bound=50).sum()
             rates.append(f"{draws / seconds / 1000:,.0f}")
         row(top_k or "none", *rates)

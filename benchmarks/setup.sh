@@ -8,7 +8,7 @@ cd "$work/packages"
 apt-get update -qq
 apt-get install -y -qq time strace
 for package in dict-gcide dict-wn dict-foldoc linux-doc-6.1 perl-doc python3.11-doc \
-  dict-freedict-{eng-deu,deu-eng} debian-handbook rust-doc fortunes \
+  dict-freedict-{eng-deu,deu-eng} debian-handbook rust-doc fortunes wordnet-base pci.ids \
   manpages-de manpages-fr manpages-pl manpages-ru manpages-uk \
   debian-reference-ja debian-faq-zh-cn maint-guide-zh-cn \
   fortunes-zh libreoffice-help-{zh-cn,ja,hi,km,dz} libreoffice-l10n-{th,he}; do
@@ -22,6 +22,12 @@ done
 if [ ! -d "$work/datatrove" ]; then
   python3 -m venv "$work/datatrove"
   "$work/datatrove/bin/pip" install --quiet 'datatrove[io,processing]==0.10.*' spacy kenlm
+fi
+
+# The judge of generated sentences.
+if [ ! -d "$work/judge" ]; then
+  python3 -m venv "$work/judge"
+  "$work/judge/bin/pip" install --quiet 'torch==2.13.*' transformers
 fi
 
 if [ ! -d "$work/opengrm" ]; then

@@ -28,6 +28,7 @@ def seed_or_fresh(seed: int | None) -> int:
 
 
 def _as_addresses(given: Any) -> Any:
+    given = [] if given is None else given
     addresses = given if isinstance(given, list | tuple) else [given]
     for address in addresses:
         if not isinstance(address, str | Path | int | float):
@@ -39,6 +40,7 @@ def _as_addresses(given: Any) -> Any:
 
 Addresses = Annotated[list[Annotated[str, Field(min_length=1)]], BeforeValidator(_as_addresses)]
 """One or several, read in order."""
+Shares = list[Annotated[float, Field(gt=0)]]
 
 
 def _compiled(pattern: str | None) -> str | None:
@@ -54,6 +56,10 @@ def _compiled(pattern: str | None) -> str | None:
 
 
 Pattern = Annotated[str | None, AfterValidator(_compiled)]
+Patterns = Annotated[
+    list[Annotated[str, Field(min_length=1), AfterValidator(_compiled)]],
+    BeforeValidator(lambda given: [given] if isinstance(given, str) else given),
+]
 
 
 class Options(BaseModel):

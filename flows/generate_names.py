@@ -4,6 +4,7 @@ from typing import Self
 
 from pydantic import model_validator
 
+from charlm.errors import InputError
 from charlm.flows import train_names
 from charlm.frame import define
 from charlm.jobs.export import ExportPath
@@ -11,53 +12,66 @@ from charlm.jobs.job import Job
 from charlm.jobs.options import JobOptions
 from charlm.jobs.recipe import Recipe
 from charlm.names.generate.ledger import open_ledger
-from charlm.names.lists.reading import excluded_names, resolve_list
-from charlm.names.options import MODEL_HELP, DrawOptions, EpochOptions, SequenceOptions
+from charlm.names.lists.reading import listed_names, resolve_list
+from charlm.names.model import NameModel
+from charlm.names.options import (
+    MODEL_HELP,
+    BlendOptions,
+    DrawOptions,
+    EpochOptions,
+    SequenceOptions,
+)
+from charlm.names.storage import load
 from charlm.names.write import write_names
-from charlm.options import flag, option, seed_or_fresh
-from charlm.sources import ReadOptions
+from charlm.options import Addresses, flag, option, seed_or_fresh
+from charlm.sources import ReadOptions, Source
 from charlm.store.draft import Draft, Outcome
 from charlm.store.run import Run
 
 
-class Options(DrawOptions, SequenceOptions, EpochOptions, JobOptions):
+class Options(DrawOptions, BlendOptions, SequenceOptions, EpochOptions, JobOptions):
     """Generating"""
 
-    main = ("names", "model", "count", "starts_with", "temperature", "seed", "export", "out")
+    main = ("names", "model", "by", "count", "starts_with", "temperature", "seed", "export", "out")
 
-    model: str | None = option(None, MODEL_HELP)
-    exclude: list[str] = option([], "A list of names to leave out")
+    model: Addresses = option([], f"{MODEL_HELP}. Several are blended", title="MODEL")
+    exclude: Addresses = option([], "A list of names to leave out")
+    block: Addresses = option([], "A list of words that no name may hold", title="FILE")
     export: ExportPath = None
 
     @model_validator(mode="after")
     def _model_or_list(self) -> Self:
-        for_training = self.model_fields_set & {"names", "drop_chars", *EpochOptions.model_fields}
-        if self.model and for_training:
-            raise ValueError(f"--model is trained already. Drop it, or {flag(min(for_training))}.")
+        of_training = {"names", "drop_chars", "frequency", *EpochOptions.model_fields}
+        if self.model and (given := self.model_fields_set & of_training):
+            raise ValueError(f"--model is trained already. Drop it, or {flag(min(given))}.")
+        if self.weight and len(self.model) < 2:
+            raise ValueError("--weight is for a blend. Give --model at least twice.")
         return self
 
 
 def build(job: Job, options: Options) -> Run:
-    lists = {
-        f"exclude_{n}": job.fetch(a, resolver=resolve_list)
-        for n, a in enumerate(options.exclude, start=1)
-    }
     # Without --model, the options for reading describe the list to train on.
     reading = ReadOptions.within(options) if options.model else ReadOptions.parse()
-    excluded = excluded_names(list(lists.values()), reading)
-    model = _model(job, options)
+    lists: dict[str, Source] = {}
+    avoided = {}
+    for name in ("exclude", "block"):
+        sources = [job.fetch(address, resolver=resolve_list) for address in getattr(options, name)]
+        lists |= {f"{name}_{n}": source for n, source in enumerate(sources, start=1)}
+        avoided[name] = listed_names(flag(name), sources, reading)
+    first, *others = runs = _models(job, options)
+    models = {"model": first} | {f"model_{n}": run for n, run in enumerate(others, start=2)}
     drawing = DrawOptions.within(options).replace(seed=seed_or_fresh(options.seed))
     reusable = options.seed is not None and not options.never_repeat
-    recipe = Recipe.of("names", drawing, named_by=1, reusable=reusable, model=model, **lists)
-    if lists:
-        recipe.parameters["exclude_reading"] = reading.model_dump(mode="json")
+    recipe = Recipe.of("names", drawing, named_by=len(runs), reusable=reusable, **models, **lists)
+    recipe.parameters.update({"exclude_reading": reading.model_dump(mode="json")} if lists else {})
+    recipe.parameters.update({"weight": options.weight} if others else {})
 
     with open_ledger(job.workspace, lambda: job.dataset(recipe)) as ledger:
 
         def write(draft: Draft) -> Outcome:
-            avoided = {"exclude": excluded}
-            avoided |= {"never_repeat": ledger.names()} if options.never_repeat else {}
-            outcome = write_names(model, drawing, avoided, job.workers, draft)
+            model = NameModel.blend(list(map(load, runs)), BlendOptions.within(options))
+            published = {"never_repeat": ledger.names()} if options.never_repeat else {}
+            outcome = write_names(model, drawing, avoided | published, job.workers, draft)
             ledger.record(draft)
             return outcome
 
@@ -65,12 +79,13 @@ def build(job: Job, options: Options) -> Run:
     return job.exported(run, "name")
 
 
-def _model(job: Job, options: Options) -> Run:
-    if options.model:
-        return job.open("name_model", options.model)
+def _models(job: Job, options: Options) -> list[Run]:
+    runs = [job.open("name_model", name) for name in options.model]
+    if options.by and not all(run.manifest.parameters.get("by") for run in runs):
+        raise InputError("--by needs a model that was trained with --by.")
     # The seed is that of the draws: a new one must not train a new model.
     training = train_names.Options.within(options.replace(seed=0))
-    return train_names.build(job.upstream(), training)
+    return runs or [train_names.build(job.upstream(), training)]
 
 
 generate_names = define("generate_names", Options, build)

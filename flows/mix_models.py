@@ -1,8 +1,8 @@
 """Several models -> one, with weights that are given or tuned."""
 
-from typing import Annotated, Self
+from typing import Self
 
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
 from charlm.frame import define
 from charlm.jobs.job import Job
@@ -10,7 +10,7 @@ from charlm.jobs.options import JobOptions
 from charlm.jobs.refining import refine
 from charlm.lm.options import MODEL_HELP
 from charlm.lm.refine.options import RefineOptions
-from charlm.options import REQUIRED, Addresses, option
+from charlm.options import REQUIRED, Addresses, Shares, option
 from charlm.sources import TextOptions
 from charlm.store.run import Run
 
@@ -21,9 +21,7 @@ class Options(RefineOptions, TextOptions, JobOptions):
     main = ("model", "tune", "weight", "max_ngrams", "arpa", "out")
 
     model: Addresses = option(REQUIRED, MODEL_HELP, title="MODEL")
-    weight: list[Annotated[float, Field(gt=0)]] = option(
-        [], "One for each --model (default: tuned, or else equal)"
-    )
+    weight: Shares = option([], "One for each --model (default: tuned, or else equal)")
 
     @model_validator(mode="after")
     def _one_weight_each(self) -> Self:

@@ -7,14 +7,13 @@ from charlm.jobs.job import Job
 from charlm.jobs.options import JobOptions
 from charlm.jobs.recipe import Recipe
 from charlm.names.lists.reading import resolve_list
-from charlm.names.options import MODEL_HELP, NAMES_HELP
+from charlm.names.options import MODEL_HELP, NAMES_HELP, ScoreOptions
 from charlm.names.write import write_scores
 from charlm.options import REQUIRED, Addresses, option
-from charlm.sources import ReadOptions
 from charlm.store.run import Run
 
 
-class Options(ReadOptions, JobOptions):
+class Options(ScoreOptions, JobOptions):
     """Scoring"""
 
     main = ("model", "names", "out")
@@ -26,7 +25,7 @@ class Options(ReadOptions, JobOptions):
 def build(job: Job, options: Options) -> Run:
     model = job.open("name_model", options.model)
     source = job.fetch(options.names, options.sha256, resolve_list)
-    reading = ReadOptions.within(options)
+    reading = ScoreOptions.within(options)
     recipe = Recipe.of("name_scores", reading, named_by=2, names=source, model=model)
     return job.produce(recipe, partial(write_scores, model, source, reading, job.workers))
 

@@ -13,7 +13,7 @@ from charlm.store.run import Run
 
 
 class Options(SequenceOptions, TrainOptions, JobOptions):
-    main = ("names", "column", "where", "out")
+    main = ("names", "column", "where", "by", "out")
 
 
 def build(job: Job, options: Options) -> Run:

@@ -8,10 +8,11 @@ import numpy as np
 import polars as pl
 
 from charlm.arrays.ragged import as_lists, counting_from, offsets_of
-from charlm.ngram.ids import END, FIRST_WORD
+from charlm.ngram.ids import END, FIRST_WORD, UNKNOWN
 
 LONGEST_NAME = 100
 _INVISIBLE = r"[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]"
+_STRUCK = {"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ı": "i"}
 
 
 def tidy(names: pl.Series) -> pl.Series:
@@ -32,6 +33,12 @@ def plain_apostrophes(names: pl.Series) -> pl.Series:
 def caseless(folded: pl.Series) -> pl.Series:
     """Equal for names that differ in case alone, which `straße` and `strasse` do in capitals."""
     return folded.str.to_uppercase()
+
+
+def unaccented(folded: pl.Series) -> pl.Series:
+    """Latin letters without their accents. In other scripts a mark can make another letter."""
+    parts = folded.str.normalize("NFD").str.replace_all(r"(\p{Latin})\p{M}+", "${1}")
+    return parts.str.replace_many(_STRUCK).str.normalize("NFC")
 
 
 @dataclass(frozen=True)
@@ -86,6 +93,14 @@ class Alphabet:
         """The ids of names that this alphabet spells."""
         ids = FIRST_WORD + np.searchsorted(self._codes, _code_points(folded))
         return Encoded(ids.astype(np.int32), folded.str.len_chars().cast(pl.Int64).to_numpy())
+
+    def nearest(self, other: "Alphabet") -> np.ndarray:
+        """For each id of `other`: that character's id here, its plain letter's, or `UNKNOWN`."""
+        ids = {character: FIRST_WORD + n for n, character in enumerate(self.characters)}
+        plain = unaccented(pl.Series(list(other.characters)))
+        pairs = zip(other.characters, plain, strict=True)
+        found = [ids.get(character) or ids.get(letter, UNKNOWN) for character, letter in pairs]
+        return np.array([*range(FIRST_WORD), *found], np.int32)
 
     def decode(self, rows: np.ndarray) -> pl.Series:
         """Names from ids [names, characters], where each row ends in at least one padding."""

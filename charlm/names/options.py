@@ -6,7 +6,7 @@ from pydantic import model_validator
 
 from charlm.names.alphabet import LONGEST_NAME
 from charlm.names.architectures import ARCHITECTURES
-from charlm.options import Addresses, Options, Pattern, option
+from charlm.options import Addresses, Options, Pattern, Patterns, Shares, option
 from charlm.sources import ReadOptions
 
 DEFAULT_LIST = "cities:DE"
@@ -19,6 +19,16 @@ class ListOptions(ReadOptions):
 
     names: Addresses = option([], f"{NAMES_HELP} (default: {DEFAULT_LIST})")
     drop_chars: str | None = option(None, "Reject names that hold one of these characters")
+    by: str | None = option(None, "Learn a style for each value of this column; source is the file")
+    frequency: str | None = option(
+        None, "A column of numbers: common names weigh more", title="COLUMN"
+    )
+
+
+class ScoreOptions(ReadOptions):
+    """Scoring"""
+
+    by: str | None = option(None, "The column of each name's group (default: the likeliest group)")
 
 
 class ArchitectureOptions(Options):
@@ -52,10 +62,16 @@ class TrainOptions(EpochOptions):
     seed: int = option(0, "Seed of the training", ge=0, lt=2**63)
 
 
+class BlendOptions(Options):
+    """Generating"""
+
+    weight: Shares = option([], "One for each --model, to blend them by (default: equal)")
+
+
 class DrawOptions(Options):
     """Generating"""
 
-    count: int = option(100, "Names to generate", ge=1, le=100_000_000)
+    count: int = option(100, "Names to generate, for each group", ge=1, le=100_000_000)
     temperature: float | None = option(
         None, "Higher is bolder, 0 is greedy (default: 0.7; window: 0.4)", ge=0
     )
@@ -71,6 +87,8 @@ class DrawOptions(Options):
     min_distance: int | None = option(
         None, "Fewest edits from every known name", ge=1, le=LONGEST_NAME
     )
+    reject: Patterns = option([], "Leave out names with this regular expression", title="REGEX")
+    allow_rude: bool = option(False, "Do not block names that hold a slur or an obscenity")
     never_repeat: bool = option(False, "Leave out every name that this dataset ever published")
     unfiltered: bool = option(False, "Plain draws, known names and duplicates included")
     seed: int | None = option(None, "Seed of the draws (default: a fresh one)", ge=0, lt=2**63)

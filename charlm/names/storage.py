@@ -1,7 +1,7 @@
 """A name model's files.
 
     known/          the list, from which the alphabet and the Kneser-Ney model follow
-    weights.npz     named arrays: the network's weights, and the share or table beside them
+    weights.npz     named arrays: the network's weights, and the share, styles or table beside them
     model.keras     the same network, for use with Keras
 
 Loading reads only the first two, so a model from someone else can run no code.
@@ -29,9 +29,9 @@ WEIGHTS, NETWORK = "weights.npz", "model.keras"
 
 
 def save(trained: "Trained", draft: Draft) -> None:
-    draft.write(KNOWN, trained.model.known)
+    draft.write(KNOWN, trained.known)
     arrays = io.BytesIO()
-    np.savez_compressed(arrays, **trained.model.weights)  # type: ignore[arg-type]
+    np.savez_compressed(arrays, **trained.weights)  # type: ignore[arg-type]
     draft.put(WEIGHTS, arrays.getvalue())
     with TemporaryDirectory() as folder:
         trained.network.save(Path(folder, NETWORK))
@@ -46,7 +46,7 @@ def load(run: Run) -> NameModel:
         if run.manifest.format_version == 1:  # It has them in order, without names.
             names = (*architecture.network_weights, *architecture.other_weights)
             weights = dict(zip(names, weights.values(), strict=True))
-        return NameModel(run.read(KNOWN.name), architecture, weights)
+        return NameModel.of(run.read(KNOWN.name), architecture, weights)
     except InputError:
         raise
     except (ValueError, KeyError, BadZipFile) as error:

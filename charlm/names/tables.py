@@ -12,12 +12,21 @@ _LOG10_PROB = Column(
     "log10_prob", pl.Float64, "Of the name and its end, under the model at temperature 1"
 )
 _WINDOW = "with `--architecture window`"
+_GROUP = Column("group", pl.String, "Its value of that column", only="with `--by`", repeats=True)
 
 LIST = Table(
     "names",
-    "The different accepted names, in input order",
+    "The different accepted names, in input order; with `--by`, those of each group",
+    _GROUP,
     Column("name", pl.String, "As the list first spells it"),
     Column("count", pl.Int64, "How often the list holds it, in any case", repeats=True),
+    Column(
+        "weight",
+        pl.Int64,
+        "How many times it counts in training",
+        only="with `--frequency`",
+        repeats=True,
+    ),
     _SPLIT,
 )
 REJECTED = Table(
@@ -52,14 +61,16 @@ HISTORY = Table(
 KNOWN = Table("known", "The names that the model was trained on", *LIST.columns)
 GENERATED = Table(
     "names",
-    "The generated names, in the order of drawing",
+    "The generated names, in the order of drawing, group by group",
     Column("name", pl.String, "Capitalised as the list capitalises"),
+    Column("group", pl.String, "Whose style it has", only="with `--by`", repeats=True),
     _LENGTH,
     _LOG10_PROB,
 )
 SCORES = Table(
     "scores",
-    "One row for each name, in input order. A name that the model cannot spell has null scores",
+    "One row for each name, in input order. A name that the model cannot spell has null scores. "
+    "A model with groups adds `group`",
     _SOURCE,
     _ROW,
     Column("name", pl.String, "As the input spells it"),

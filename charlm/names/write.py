@@ -10,9 +10,10 @@ from charlm.names import storage, tables
 from charlm.names.lists.cleaning import clean, judge
 from charlm.names.lists.reading import default_drop_chars, read_list
 from charlm.names.lists.sequences import sequences_of
-from charlm.names.options import DrawOptions, SequenceOptions, TrainOptions
+from charlm.names.model import NameModel
+from charlm.names.options import DrawOptions, ScoreOptions, SequenceOptions, TrainOptions
 from charlm.runtime.workers import Workers
-from charlm.sources import ReadOptions, Source
+from charlm.sources import Source
 from charlm.sources.batch import REASONS, total_dropped
 from charlm.store.draft import Draft, Outcome
 from charlm.store.run import Run
@@ -21,11 +22,13 @@ PREVIEW_ROWS = 10
 
 
 def write_sequences(source: Source, options: SequenceOptions, draft: Draft) -> Outcome:
+    given = {"group": options.by, "frequency": options.frequency}
+    labels = {label: column for label, column in given.items() if column}
     lists, dropped = [], []
     for part in source.parts or [source]:
-        read = read_list(part, options)
+        read = read_list(part, options, **labels)
         drop_chars = default_drop_chars(part) if options.drop_chars is None else options.drop_chars
-        lists.append(judge(read.rows.select("source", "row", "name"), drop_chars))
+        lists.append(judge(read.rows.select("source", "row", "name", *labels), drop_chars))
         dropped.append(read.dropped)
     rows = pl.concat(lists)
     cleaned = clean(rows, options.architecture, source.address)
@@ -39,6 +42,7 @@ def write_sequences(source: Source, options: SequenceOptions, draft: Draft) -> O
         "names": cleaned.names.height,
         "sequences": sequences.height,
     }
+    metrics |= {"groups": cleaned.names["group"].n_unique()} if options.by else {}
     preview = cleaned.names.head(PREVIEW_ROWS)
     return Outcome(metrics | total_dropped(dropped, REASONS), preview.to_dicts())
 
@@ -49,32 +53,37 @@ def write_model(sequences: Run, options: TrainOptions, workers: Workers, draft: 
     trained = train(sequences.read("names"), sequences.read("sequences"), options)
     draft.write(tables.HISTORY, trained.history)
     storage.save(trained, draft)
-    sample = DrawOptions.parse(count=PREVIEW_ROWS, seed=options.seed)
-    preview, _ = trained.model.draw(sample, {}, workers)
+    sampled = trained.model.first_groups(PREVIEW_ROWS)
+    sample = DrawOptions.parse(count=PREVIEW_ROWS // len(sampled.styles), seed=options.seed)
+    preview, _ = sampled.draw(sample, {}, workers)
     return Outcome(sequences.manifest.metrics | trained.metrics, preview.to_dicts())
 
 
 def write_names(
-    model: Run,
+    model: NameModel,
     options: DrawOptions,
     avoided: Mapping[str, pl.Series],
     workers: Workers,
     draft: Draft,
 ) -> Outcome:
-    names, metrics = storage.load(model).draw(options, avoided, workers)
+    names, metrics = model.draw(options, avoided, workers)
     draft.write(tables.GENERATED, names)
-    return Outcome(metrics, names.head(2 * PREVIEW_ROWS).to_dicts())
+    shown = names.lazy()
+    if model.groups:
+        each = max(1, 2 * PREVIEW_ROWS // len(model.groups))
+        shown = shown.filter(pl.int_range(pl.len()).over("group") < each)
+    return Outcome(metrics, shown.head(2 * PREVIEW_ROWS).collect().to_dicts())
 
 
 def write_scores(
-    model: Run, source: Source, options: ReadOptions, workers: Workers, draft: Draft
+    run: Run, source: Source, options: ScoreOptions, workers: Workers, draft: Draft
 ) -> Outcome:
-    read = read_list(source, options)
+    model = storage.load(run)
+    read = read_list(source, options, **({"group": options.by} if model.groups else {}))
     if read.rows.is_empty():
         raise InputError(f"{source.address} holds no names. Give one on each line, or a --column.")
-    scores = storage.load(model).score_rows(read.rows, workers)
-    carried = read.rows.drop("source", "row", "name").schema
-    draft.write(tables.SCORES.carrying(carried), scores)
+    scores = model.score_rows(read.rows, bool(options.by), workers)
+    draft.write(tables.SCORES.carrying(scores.schema), scores)
     scored = scores.drop_nulls("log10_prob")
     characters = (scored["length"].to_numpy() + 1).sum()
     nats = -scored["log10_prob"].to_numpy().sum() * np.log(10)
@@ -83,5 +92,6 @@ def write_scores(
         "unscored": scores.height - scored.height,
         "nats_per_char": float(nats / characters) if characters else None,
     }
-    preview = scores.select("name", "log10_prob", "nats_per_char").head(PREVIEW_ROWS)
+    shown = ["name", *(["group"] if model.groups else []), "log10_prob", "nats_per_char"]
+    preview = scores.select(shown).head(PREVIEW_ROWS)
     return Outcome(metrics | total_dropped([read.dropped], REASONS), preview.to_dicts())

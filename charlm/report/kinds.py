@@ -103,14 +103,19 @@ KINDS = {
         "model",
     ),
     "texts": Kind(
-        TEXT_MODEL, "Sample text", models.texts, ("samples",), ("temperature", "seed"), "model"
+        TEXT_MODEL,
+        "Sample text",
+        models.texts,
+        ("samples", "shortfall"),
+        ("temperature", "seed"),
+        "model",
     ),
     "name_model": Kind(
         NAME_MODEL,
         "Training",
         names.training,
         ("nats_per_char", "baseline_nats_per_char", "epochs", "names", "validation_names"),
-        ("names", "architecture", "seed"),
+        ("names", "by", "frequency", "architecture", "seed"),
     ),
     "names": Kind(
         NAME_MODEL,

@@ -63,7 +63,7 @@ def column_of(rows: pl.DataFrame, column: str, reserved: Collection[str]) -> pl.
     """A carried column as text, if these rows have it."""
     name = {header_key(n): n for n in rows.columns}.get(header_key(carried_name(column, reserved)))
     if name and rows[name].dtype.is_nested():
-        raise InputError(f"--where: column {column!r} holds no plain values.")
+        raise InputError(f"The column {column!r} holds no plain values.")
     return rows[name].cast(pl.String).fill_null("") if name else None
 
 

@@ -16,5 +16,11 @@ def model(trained):
 
 
 @pytest.fixture(scope="session")
-def known(model):
-    return {name.lower() for name in model.known["name"]}
+def style(model):
+    (only,) = model.styles.values()
+    return only
+
+
+@pytest.fixture(scope="session")
+def known(style):
+    return {name.lower() for name in style.names}

@@ -6,7 +6,8 @@ from collections.abc import Callable, Mapping
 import numpy as np
 import polars as pl
 
-from charlm.names.alphabet import caseless, fold, tidy
+from charlm.names.alphabet import caseless, fold, tidy, unaccented
+from charlm.names.generate.habits import Habits
 from charlm.names.options import DrawOptions
 
 Check = Callable[[pl.DataFrame], pl.Series]
@@ -16,25 +17,46 @@ _COMPARED_AT_ONCE = (4096, 1024)
 
 
 def checks_for(
-    options: DrawOptions, known: pl.Series, avoided: Mapping[str, pl.Series]
+    options: DrawOptions, habits: Habits, avoided: Mapping[str, pl.Series]
 ) -> dict[str, Check]:
-    """By the name of the constraint, cheapest first. `known` names are folded already."""
+    """By the name of the constraint, cheapest first.
+
+    `avoided` holds names that must not appear, by their constraint; and under `block`, substrings.
+    """
     checks: dict[str, Check] = {}
     if not options.unfiltered:
-        checks["known"] = absent_from(caseless(known))
+        checks["known"] = absent_from(habits.taken)
         checks["spacing"] = lambda rows: tidy(rows["name"]) == rows["name"]
+        if not options.starts_with:
+            checks["opening"] = lambda rows: habits.opens_well(rows["name"])
+        given = options.starts_with, options.ends_with
+        checks["form"] = lambda rows: habits.is_well_formed(rows["name"], *given)
     if options.pattern:
         checks["pattern"] = lambda rows: rows["name"].str.contains(f"(?i){options.pattern}")
+    if options.reject:
+        unwanted = [pl.col("name").str.contains(f"(?i){pattern}") for pattern in options.reject]
+        checks["reject"] = lambda rows: rows.select(~pl.any_horizontal(unwanted)).to_series()
     for constraint, names in avoided.items():
         if len(names):
-            checks[constraint] = absent_from(caseless(fold(tidy(names))))
+            folded = fold(tidy(names))
+            checks[constraint] = (
+                free_of(folded) if constraint == "block" else absent_from(caseless(folded))
+            )
+    if not options.allow_rude:
+        checks["rude"] = lambda rows: habits.rude_words.absent_from(rows["name"])
     if edits := options.min_distance:
-        checks["min_distance"] = lambda rows: _far_from(known, rows["name"], edits)
+        checks["min_distance"] = lambda rows: _far_from(habits.known, rows["name"], edits)
     return checks
 
 
 def absent_from(keys: pl.Series) -> Check:
     return lambda rows: ~rows["key"].is_in(keys.implode())
+
+
+def free_of(substrings: pl.Series) -> Check:
+    """With or without accents."""
+    plain = caseless(unaccented(substrings.filter(substrings != ""))).to_list()
+    return lambda rows: ~caseless(unaccented(rows["name"])).str.contains_any(plain)
 
 
 def sift(rows: pl.DataFrame, checks: Mapping[str, Check], rejected: Counter[str]) -> pl.DataFrame:

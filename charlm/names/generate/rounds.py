@@ -9,7 +9,7 @@ import polars as pl
 from charlm.names.alphabet import caseless
 from charlm.names.generate.filters import Check, absent_from, sift
 from charlm.names.generate.walk import Walk
-from charlm.runtime.progress import progress
+from charlm.runtime.progress import log, progress
 from charlm.runtime.workers import Workers
 
 # Effort is counted in steps of the model, not in seconds, so that a seed repeats on any machine.
@@ -18,7 +18,7 @@ PATIENCE = 1_500_000
 PATIENCE_PER_NAME = 300
 LARGEST_ROUND = 1_000_000
 MOST_DRAWS = 10**15
-PLAIN_MARGIN, TOP_UP_MARGIN, NOVEL_MARGIN = 1.005, 1.02, 1.05
+PLAIN_MARGIN, TOP_UP_MARGIN, NOVEL_MARGIN = 1.02, 1.02, 1.05
 """A round draws so much more than it expects to need, as one more round would cost more."""
 SINKING_POWER = 1.08
 """New names get rarer within a round, too, so the power measured before it is too high by this."""
@@ -27,6 +27,11 @@ CERTAIN = 1e250
 ACCEPTED_JOINS = 0.03
 """The share of prefixes that a suffix is boosted to follow, where fewer take it by themselves."""
 
+_ADVICE = {
+    **dict.fromkeys(("known", "duplicate", "other_groups"), "a higher --temperature"),
+    **dict.fromkeys(("opening", "form", "spacing"), "a longer list, or --unfiltered"),
+    "rude": "--allow-rude",
+}
 _CANDIDATES = {
     "name": pl.String,
     "log10_prob": pl.Float64,
@@ -57,11 +62,6 @@ class Order:
     def shortfall(self) -> int:
         return self.count - self.names.height
 
-    def hardest_constraint(self) -> str:
-        """`effort` if no draw was rejected, and the names simply take too many steps."""
-        rejected = +self.rejected
-        return max(rejected, key=rejected.__getitem__) if rejected else "effort"
-
     def fill(self, walk: Walk, workers: Workers) -> None:
         """Draw until the order is full, or more names would take too long to find."""
         scale = min(1, 64 / walk.predictor.symbols)
@@ -82,7 +82,7 @@ class Order:
 
     def _first_draws(self, scale: float) -> int:
         """Few, where the yield is unknown. Hardly any plain draw is lost."""
-        if self.distinct or self.checks:
+        if self.distinct or self.checks.keys() - {"rude"}:
             return min(2 * self.count + 20, 5_000)
         return int(min(PLAIN_MARGIN * self.count + 5, 150_000 * scale))
 
@@ -135,6 +135,17 @@ class Order:
         power = np.clip(pace * self.draws / found, 0.1, 1)
         growth = ((self.count + 5) / found) ** (SINKING_POWER / power)
         return self.draws * (NOVEL_MARGIN * growth - 1)
+
+
+def explain_shortfall(found: int, wanted: int, rejected: Counter[str]) -> str:
+    """Warn, and return the constraint that rejected most; `effort` if none rejected a draw."""
+    constraint = next((name for name, draws in rejected.most_common(1) if draws), "effort")
+    advice = _ADVICE.get(constraint, "easing it")
+    cause = f"The constraint that rejected most was `{constraint}`; try {advice}."
+    if constraint == "effort":
+        cause = "Such names take too many steps each; ask for fewer or shorter ones."
+    log.warning(f"Found {found:,} of {wanted:,} names. {cause}")
+    return constraint
 
 
 def _boost(walk: Walk, rng: np.random.Generator, workers: Workers) -> float:

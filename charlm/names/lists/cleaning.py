@@ -10,16 +10,19 @@ import polars as pl
 from charlm.errors import InputError
 from charlm.names.alphabet import LONGEST_NAME, fold
 from charlm.names.architectures import ARCHITECTURES
+from charlm.names.base.weights import is_for_testing
+from charlm.names.lists.frequencies import frequencies, weights_from
 
 FEWEST_NAMES = 2
 MOST_NAMES = 2_000_000
+MOST_GROUPS = 500
 MOST_VALIDATION_NAMES = 1_000
 
 
 @dataclass(frozen=True)
 class CleanList:
     names: pl.DataFrame
-    """`name`, `count` and `split`."""
+    """The table `names`."""
     rejected: pl.DataFrame
     """The rows as they came, with a `reason`."""
 
@@ -31,20 +34,43 @@ def judge(rows: pl.DataFrame, drop_chars: str) -> pl.DataFrame:
 
 
 def clean(judged: pl.DataFrame, architecture: str, where: str) -> CleanList:
-    """Messages call the list `where`."""
+    """The rows may have a `group` and a `frequency`. Messages call the list `where`."""
+    by = ["group"] if "group" in judged else []
+    if by and ARCHITECTURES[architecture].reads_windows:
+        raise InputError("--by needs --architecture lstm.")
+    judged = _in_groups(judged, where) if by else judged
     accepted = judged.filter(pl.col("reason").is_null())
-    names = accepted.group_by("folded", maintain_order=True).agg(
-        pl.col("name").first(), count=pl.len().cast(pl.Int64)
-    )
+    totals = {"count": pl.len().cast(pl.Int64)}
+    if "frequency" in accepted:
+        accepted = accepted.with_columns(frequency=frequencies(accepted))
+        totals["weight"] = pl.sum("frequency")
+    names = accepted.group_by(*by, "folded", maintain_order=True).agg(pl.first("name"), **totals)
     if not FEWEST_NAMES <= names.height <= MOST_NAMES:
         raise InputError(
             f"{where} has {names.height:,} different usable names ({judged.height:,} read, "
             f"{judged.height - accepted.height:,} rejected). "
-            f"Give a list of {FEWEST_NAMES} to {MOST_NAMES:,}."
+            f"Give a list of {FEWEST_NAMES} to {MOST_NAMES:,}{', and a group for each' * len(by)}."
         )
-    split = _split(names["folded"], ARCHITECTURES[architecture].validation_share)
+    if "weight" in names:
+        names = names.with_columns(weight=weights_from(names["weight"]))
+    split = _split(names, ARCHITECTURES[architecture].validation_share)
     rejected = judged.drop_nulls("reason").select("source", "row", "name", "reason")
-    return CleanList(names.select("name", "count", split=split), rejected)
+    return CleanList(names.select(*by, "name", *totals, split=split), rejected)
+
+
+def _in_groups(judged: pl.DataFrame, where: str) -> pl.DataFrame:
+    """Groups that differ in case alone are one. Rejects the names that no group can be made of."""
+    judged = judged.with_columns(pl.first("group").over(pl.col("group").str.to_lowercase()))
+    size = pl.col("folded").filter(pl.col("reason").is_null()).n_unique().over("group")
+    alone = pl.when(size < FEWEST_NAMES).then(pl.lit("is alone in its group"))
+    ungrouped = pl.when(group="").then(pl.lit("has no group"))
+    judged = judged.with_columns(reason=pl.coalesce("reason", ungrouped, alone))
+    if (groups := judged.filter(pl.col("reason").is_null())["group"].n_unique()) > MOST_GROUPS:
+        raise InputError(
+            f"--by: {where} has {groups:,} groups, and the limit is {MOST_GROUPS}. "
+            "Pick some with --where."
+        )
+    return judged
 
 
 def refuse_long(rows: pl.DataFrame) -> None:
@@ -70,9 +96,24 @@ def _reason(drop_chars: str) -> pl.Expr:
     )
 
 
-def _split(folded: pl.Series, share: float) -> pl.Series:
-    """By a hash of each name, so that the order of the list does not matter."""
+def _split(names: pl.DataFrame, share: float) -> pl.Series:
+    """In each group, and by a hash of each name, so that the order of the list does not matter.
+
+    Names that the base cannot have seen come first, as only they give an honest figure.
+    """
+    folded = names["folded"].to_list()
     digests = b"".join(hashlib.blake2s(name.encode(), digest_size=8).digest() for name in folded)
-    ranks = np.frombuffer(digests, "<u8").argsort(kind="stable").argsort()
-    held = min(max(1, round(share * len(folded))), MOST_VALIDATION_NAMES)
-    return pl.Series(["train", "validation"]).gather((ranks < held).astype(np.uint32))
+    may_be_seen = ~np.fromiter(map(is_for_testing, folded), bool)
+    ranks = np.lexsort((np.frombuffer(digests, "<u8"), may_be_seen)).argsort()
+    held = (pl.len() * min(share, MOST_VALIDATION_NAMES / names.height)).round().clip(1)
+    is_held = (pl.col("rank").rank() <= held).over("group" if "group" in names else pl.lit(0))
+    split = pl.when(is_held).then(pl.lit("validation")).otherwise(pl.lit("train"))
+    return names.with_columns(rank=ranks).select(split).to_series()
+
+
+def group_numbers(names: pl.DataFrame) -> np.ndarray:
+    """From 0, in the order in which the list first has each group."""
+    if "group" not in names:
+        return np.zeros(names.height, np.int64)
+    groups = pl.Enum(names["group"].unique(maintain_order=True))
+    return names["group"].cast(groups).to_physical().cast(pl.Int64).to_numpy()

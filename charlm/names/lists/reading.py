@@ -24,7 +24,7 @@ from charlm.sources import (
 from charlm.sources.batch import counts, documents, merge, total_dropped
 from charlm.sources.locate.catalogue import fetch_builtin
 from charlm.sources.options import conditions
-from charlm.sources.selecting import matching
+from charlm.sources.selecting import column_of, matching
 from charlm.tokens.confirming import confirm
 from charlm.tokens.tables import RESERVED
 
@@ -64,37 +64,52 @@ def default_drop_chars(source: Source) -> str:
     return builtin.drop_chars if builtin else ""
 
 
-def read_list(source: Source, options: ReadOptions) -> Batch:
-    """Rows of `source`, `row`, the carried columns and a tidied `name`, which may be empty."""
+def read_list(source: Source, options: ReadOptions, **labels: str | None) -> Batch:
+    """Rows of `source`, `row`, the carried columns and a tidied `name`, which may be empty.
+
+    Each of the `labels` is another column: the text of the list's column that it names, if any.
+    """
     if source.parts:
-        return merge([read_list(part, options) for part in source.parts])
+        return merge([read_list(part, options, **labels) for part in source.parts])
     builtin = BUILTIN_LISTS.get(source.address)
-    batch = _read(source, options, builtin.where if builtin else ())
+    needed = [column for column in labels.values() if column and column != "source"]
+    reading = options.replace(meta=list(dict.fromkeys([*options.meta, *needed])))
+    batch = _read(source, reading, builtin.where if builtin else ())
     rows, notes = without_notes(batch.rows, options)
     names = rows["text"].str.extract(builtin.extract) if builtin else rows["text"]
     carried = {"source", "row", "id", *(carried_name(c, RESERVED) for c in options.meta)}
+    own = (*_OWN_COLUMNS, *labels)
     kept = rows.select(
-        pl.col(column).alias(f"meta_{column}" if column.lower() in _OWN_COLUMNS else column)
+        pl.col(column).alias(f"meta_{column}" if column.lower() in own else column)
         for column in rows.columns
         if column in carried
     )
+    cells = {label: _cells(rows, column, source) for label, column in labels.items() if column}
+    kept = kept.with_columns(**cells)
     dropped = total_dropped([source.dropped, batch.dropped, counts(title_rows=notes)])
     return Batch(kept.with_columns(name=tidy(names).fill_null("")), dropped)
 
 
-def excluded_names(sources: list[Source], options: ReadOptions) -> pl.Series:
+def _cells(rows: pl.DataFrame, column: str, source: Source) -> pl.Expr | pl.Series:
+    if column == "source":
+        return pl.lit(source.address) if source.address in BUILTIN_LISTS else pl.col("source")
+    cells = column_of(rows, column, RESERVED)
+    return pl.lit("") if cells is None else tidy(cells)
+
+
+def listed_names(option: str, sources: list[Source], options: ReadOptions) -> pl.Series:
     try:
         lists = [read_list(combined(sources), options).rows["name"]] if sources else []
     except InputError as error:
-        note = "Options for reading apply to --exclude only beside --model."
-        raise InputError(f"--exclude: {error} {note}") from None
+        note = f"Options for reading apply to {option} only beside --model."
+        raise InputError(f"{option}: {error} {note}") from None
     return pl.concat([pl.Series("name", dtype=pl.String), *lists])
 
 
 def _read(source: Source, options: ReadOptions, own_where: Sequence[str]) -> Batch:
     if source.address.startswith(cities.PREFIX):
         if options.meta or options.where or options.column:
-            raise InputError(f"{source.address} has no columns. Drop --where, --meta and --column.")
+            raise InputError(f"{source.address} has no columns. Drop the options that name one.")
         names = cities.city_names(source.address.removeprefix(cities.PREFIX))
         return Batch(documents(source.address, range(1, len(names) + 1), names))
     reading = TextOptions.within(options).replace(unwrap="no")

@@ -15,7 +15,9 @@ def sequences_of(names: pl.DataFrame, options: ArchitectureOptions) -> pl.DataFr
     labels = pl.DataFrame([folded, names["split"]])
     if not ARCHITECTURES[options.architecture].reads_windows:
         return labels.with_columns(ids=encoded.to_lists())
-    repeated = np.repeat(np.arange(names.height), names["count"].to_numpy())
+    repeated = np.repeat(
+        np.arange(names.height), names.get_column("weight", default=names["count"]).to_numpy()
+    )
     windows = _windows(encoded.take(repeated), options.window)
     return labels[repeated[windows["owner"].to_numpy()]].hstack(windows.drop("owner"))
 

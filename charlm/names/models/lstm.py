@@ -83,6 +83,21 @@ def predictor(weights: Weights, known: Encoded, symbols: int) -> Predictor:
     return Mixture(Lstm(weights), remembering(kneser_ney(known, symbols)), float(weights["share"]))
 
 
+def in_style(weights: Weights, group: int) -> Weights:
+    """The plain network that writes as one group does."""
+    plain = {name: values for name, values in weights.items() if name != "styles"}
+    return plain | {"embedding": weights["embedding"] + weights["styles"][group]}
+
+
+def narrowed(weights: Weights, ids: np.ndarray) -> Weights:
+    """The network that reads and writes only these ids, numbered anew."""
+    return weights | {
+        "embedding": weights["embedding"][ids],
+        "output": weights["output"][:, ids],
+        "output_bias": weights["output_bias"][ids],
+    }
+
+
 def summing_to_one(weights: np.ndarray) -> np.ndarray:
     """Scales rows in place. A product with ones is far quicker than `sum` over short rows."""
     weights /= (weights @ np.ones(weights.shape[1], weights.dtype))[:, None]

@@ -65,7 +65,3 @@ def log10_probabilities(predictor: Predictor, names: Encoded) -> np.ndarray:
     """Of each whole name, its end included."""
     steps = np.log10(step_probabilities(predictor, names))
     return np.add.reduceat(steps, names.starts + np.arange(len(names)))
-
-
-def nats_per_char(probabilities: np.ndarray) -> float:
-    return float(-np.log(probabilities).mean())

@@ -7,12 +7,13 @@ from typing import Any, Protocol
 import numpy as np
 import polars as pl
 
-from charlm.names.alphabet import Alphabet, fold
+from charlm.names.alphabet import Alphabet
+from charlm.names.generate.rude import RudeWords
 from charlm.names.generate.shape import Shape
 from charlm.names.generate.walk import Walk
-from charlm.names.models.kneser_ney import kneser_ney
 from charlm.names.models.predictor import Predictor, Weights
 from charlm.names.tables import HISTORY
+from charlm.names.train.settings import Stopping
 from charlm.runtime.progress import log, progress
 from charlm.runtime.workers import Workers
 
@@ -21,23 +22,6 @@ SAMPLE_TEMPERATURE = 0.7
 SECONDS_BETWEEN_LINES = 2
 WORTHWHILE = 0.001
 """The gain in nats a character that counts as progress."""
-
-
-class Material:
-    """A list as training uses it."""
-
-    def __init__(self, names: pl.DataFrame, sequences: pl.DataFrame) -> None:
-        self.sequences, self.counts = sequences, names["count"].to_numpy()
-        self.alphabet = Alphabet.of(fold(names["name"]))
-        self.names = self.alphabet.encode(fold(names["name"]))
-        self.longest = int(self.names.lengths.max())
-        self.held = (names["split"] == "validation").to_numpy()
-        training, validation = (self.names.take(np.flatnonzero(m)) for m in (~self.held, self.held))
-        self.validation = validation
-        self.baseline = kneser_ney(training, self.alphabet.symbols)
-        ends = np.ones(len(validation), bool)
-        scored = self.baseline.scores(validation.ids, validation.lengths, True, ends)
-        self.baseline_scores = np.log10(scored.probabilities)
 
 
 @dataclass(frozen=True)
@@ -51,21 +35,23 @@ class Checkpoint:
 
 
 class Session(Protocol):
-    network: Any
-    most_epochs: int
-    patience: int
-    """Epochs without progress before training stops."""
+    stopping: Stopping
 
     def run_epoch(self) -> float: ...
 
     def checkpoint(self) -> Checkpoint: ...
 
+    def published(self, weights: Weights) -> Any:
+        """The network with these weights, in Keras's standard layers."""
+
 
 class TrainingLog:
     """Records each epoch with a few sample names, and shows one every few seconds."""
 
-    def __init__(self, alphabet: Alphabet, longest: int, seed: int) -> None:
-        self.alphabet, self.shape = alphabet, Shape([], [], 1, longest)
+    def __init__(self, known: pl.Series, seed: int) -> None:
+        """Takes the list's folded names."""
+        self.alphabet, self.rude_words = Alphabet.of(known), RudeWords(known)
+        self.shape = Shape([], [], 1, int(known.str.len_chars().to_numpy().max()))
         self.rng, self.workers = np.random.default_rng(seed), Workers.local()
         self.rows: list[tuple[int, float, float, list[str]]] = []
         self.shown = -np.inf
@@ -73,7 +59,8 @@ class TrainingLog:
     def add(self, loss: float, now: Checkpoint) -> None:
         walk = Walk(now.predictor, self.alphabet, self.shape, SAMPLE_TEMPERATURE)
         drawn = walk.run(SAMPLES, self.rng, self.workers).names
-        samples = [name for rows in drawn for name in rows["name"]]
+        names = pl.Series([name for rows in drawn for name in rows["name"]], dtype=pl.String)
+        samples = names.filter(self.rude_words.absent_from(names)).to_list()
         self.rows.append((len(self.rows) + 1, loss, now.nats_per_char, samples))
         if time.monotonic() - self.shown >= SECONDS_BETWEEN_LINES:
             self.shown = time.monotonic()
@@ -87,17 +74,20 @@ class TrainingLog:
 
 def run_epochs(session: Session, epochs: int | None, history: TrainingLog) -> Checkpoint:
     """Train for exactly `epochs`, or else until progress ends, and keep the best checkpoint."""
-    best, to_beat, deadline = None, np.inf, session.patience
+    most, patience, fewest, noise = session.stopping
+    if epochs:
+        most = fewest = epochs
+    best, to_beat, deadline = None, np.inf, most
     with progress("Training", epochs) as advance:
-        for epoch in range(1, (epochs or session.most_epochs) + 1):
+        for epoch in range(1, most + 1):
             loss, now = session.run_epoch(), session.checkpoint()
             history.add(loss, now)
             advance(1)
-            if epochs or best is None or now.nats_per_char < best.nats_per_char:
+            if best is None or epoch <= fewest or now.nats_per_char < best.nats_per_char - noise:
                 best = now
-            if now.nats_per_char < to_beat:
-                to_beat, deadline = now.nats_per_char - WORTHWHILE, epoch + session.patience
-            if not epochs and epoch >= deadline:
+            if epoch <= fewest or now.nats_per_char < to_beat:
+                to_beat, deadline = now.nats_per_char - max(noise, WORTHWHILE), epoch + patience
+            if epoch >= deadline:
                 break
     assert best is not None
     return best

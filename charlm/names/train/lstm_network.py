@@ -2,26 +2,39 @@
 
 A batch is a slice of names laid end to end in several lanes, so nothing is spent on padding. The
 state is reset where a name starts, and carried into the next batch where a name is cut.
+
+Each group of names has a *style*: a vector that is added to the embedding of every character.
 """
+
+from collections.abc import Callable
+from functools import lru_cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
+from charlm.names.architectures import LSTM
 from charlm.names.models.framework import keras, tf
+from charlm.names.models.predictor import Weights
+from charlm.names.train.batches import Batch
 from charlm.names.train.settings import Settings
-from charlm.ngram.ids import BEGIN, NOTHING
+from charlm.ngram.ids import BEGIN
 
 State = tuple[tf.Tensor, ...]
+Tensors = dict[str, tf.Variable]
+BETA_1, BETA_2 = 0.9, 0.99
 
 
-def build_network(symbols: int, settings: Settings, seed: int) -> keras.Model:
-    """Ids [names, characters] -> logits of the next id [names, characters, symbols]."""
+def build_network(symbols: int, settings: Settings, seed: int, groups: int = 1) -> keras.Model:
+    """Ids [names, characters] -> logits of the next id [names, characters, symbols].
+
+    With several groups, each has ids of its own: those of the first, plus `group * symbols`.
+    """
     initializers = keras.initializers
+    spread = initializers.RandomNormal(stddev=0.3, seed=seed)
     return keras.Sequential(
         [
             keras.Input((None,), dtype="int32"),
-            keras.layers.Embedding(
-                symbols, settings.embedding, initializers.RandomNormal(stddev=0.3, seed=seed)
-            ),
+            keras.layers.Embedding(groups * symbols, settings.embedding, spread),
             keras.layers.LSTM(
                 settings.units,
                 return_sequences=True,
@@ -33,68 +46,100 @@ def build_network(symbols: int, settings: Settings, seed: int) -> keras.Model:
     )
 
 
+class Variables(NamedTuple):
+    weights: Tensors
+    """The network's, and the `styles`."""
+    average: Tensors
+    """Running, of the weights. It predicts better than they do."""
+    mean: Tensors
+    square: Tensors
+    """Adam's two moments of each gradient."""
+    carried: State
+    steps: tf.Variable
+    learning_rate: tf.Variable
+
+
 class Learner:
-    """A network in training, and the running average of its weights, which predicts better."""
+    """A network in training. Those with the same settings and seed share one compiled step."""
 
-    def __init__(self, symbols: int, settings: Settings, seed: int) -> None:
-        self.settings, self.seed = settings, seed
-        self.network = build_network(symbols, settings, seed)
-        self.weights = self.network.trainable_variables
-        self.average = [tf.Variable(weight.numpy()) for weight in self.weights]
-        self.carried = [tf.Variable(tf.zeros((settings.lanes, settings.units))) for _ in range(2)]
-        self.optimizer = keras.optimizers.AdamW(
-            settings.learning_rate, weight_decay=settings.weight_decay, beta_2=0.99
-        )
-        self.optimizer.build(self.weights)
-        batch = tf.TensorSpec((settings.steps, settings.lanes), tf.int32)
-        compiled = tf.function(self._step, jit_compile=True, autograph=False)
-        self._compiled = compiled.get_concrete_function(batch, batch)
+    def __init__(
+        self, symbols: int, groups: int, settings: Settings, seed: int, start: Weights | None = None
+    ) -> None:
+        self.settings, self._step = settings, _compiled_step(settings, seed)
+        start = start or LSTM.named(build_network(symbols, settings, seed).get_weights())
+        start = start | {"styles": np.zeros((groups, settings.embedding), np.float32)}
+        zeros = {name: np.zeros_like(values) for name, values in start.items()}
+        blank = np.zeros((settings.lanes, settings.units), np.float32)
+        values = start, start, zeros, zeros, (blank, blank), 0, settings.learning_rate
+        self.variables = Variables(*tf.nest.map_structure(tf.Variable, values))
 
-    def learn(self, inputs: np.ndarray, targets: np.ndarray) -> float:
+    def learn(self, batch: Batch) -> float:
         """Take one step, and return its loss."""
-        return float(self._compiled(tf.constant(inputs), tf.constant(targets)))
+        return float(self._step(self.variables, Batch(*map(tf.constant, batch))))
 
-    def averaged_weights(self) -> list[np.ndarray]:
-        return [average.numpy() for average in self.average]
+    def averaged_weights(self) -> Weights:
+        weights = {name: average.numpy() for name, average in self.variables.average.items()}
+        return weights | {"styles": weights["styles"] * self.settings.style_pace}
 
-    def _step(self, inputs: tf.Tensor, targets: tf.Tensor) -> tf.Tensor:
-        """Learn from ids [steps, lanes]; targets that are padding count for nothing."""
-        with tf.GradientTape() as tape:
-            losses = tf.nn.sparse_softmax_cross_entropy_with_logits(targets, self.logits(inputs))
-            counted = tf.cast(targets != NOTHING, tf.float32)
-            loss = tf.math.divide_no_nan(tf.reduce_sum(losses * counted), tf.reduce_sum(counted))
-        gradients = [tf.convert_to_tensor(g) for g in tape.gradient(loss, self.weights)]
-        self.optimizer.apply(gradients)
-        done = tf.cast(self.optimizer.iterations, tf.float32)
-        # A short memory at first, or the random start would linger in the average.
-        kept = tf.minimum(self.settings.averaging, done / (done + 9))
-        for average, weight in zip(self.average, self.weights, strict=True):
-            average.assign(kept * average + (1 - kept) * weight)
-        return loss
 
-    def logits(self, inputs: tf.Tensor) -> tf.Tensor:
-        """The network's layers with dropout and resets: [steps, lanes, symbols]."""
-        embedding, lstm, dense = self.network.layers
+@lru_cache(maxsize=1)
+def _compiled_step(settings: Settings, seed: int) -> Callable[[Variables, Batch], tf.Tensor]:
+    """Tracing and compiling it is most of the time that a short list takes."""
+    return tf.function(partial(_step, settings, seed), jit_compile=True, autograph=False)
 
-        def read(state: State, column: State) -> State:
-            embedded, continues = column
-            return tuple(lstm.cell.call(embedded, [part * continues for part in state])[1])
 
-        embedded = self._drop(embedding(inputs), self.settings.embedding_dropout, 0)
-        continues = tf.cast(inputs != BEGIN, tf.float32)[..., None]
-        # Dropping recurrent weights, once a batch (Merity et al. 2018), is what saves small lists.
-        recurrent = lstm.cell.recurrent_kernel
-        thinned = self._drop(recurrent.value, self.settings.recurrent_dropout, 1)
-        values = [(w, thinned if w is recurrent else tf.identity(w.value)) for w in lstm.weights]
-        with keras.StatelessScope(values):
-            states = tf.scan(read, (embedded, continues), tuple(map(tf.identity, self.carried)))
-        for carried, state in zip(self.carried, states, strict=True):
-            carried.assign(state[-1])
-        return dense(self._drop(states[0], self.settings.output_dropout, 2))
+def _step(settings: Settings, seed: int, variables: Variables, batch: Batch) -> tf.Tensor:
+    with tf.GradientTape() as tape:
+        predicted = logits(settings, seed, variables, batch)
+        losses = tf.nn.sparse_softmax_cross_entropy_with_logits(batch.targets, predicted)
+        total = tf.reduce_sum(losses * batch.importance)
+        loss = tf.math.divide_no_nan(total, tf.reduce_sum(batch.importance))
+    gradients = tape.gradient(loss, variables.weights)
+    done = tf.cast(variables.steps.assign_add(1), tf.float32)
+    # AdamW (Loshchilov and Hutter 2019). Keras's is bound to one network's variables.
+    pace = variables.learning_rate * tf.sqrt(1 - BETA_2**done) / (1 - BETA_1**done)
+    decay = variables.learning_rate * settings.weight_decay
+    # A short memory at first, or the start would linger in the average.
+    kept = tf.minimum(settings.averaging, done / (done + 9))
+    for name, weight in variables.weights.items():
+        gradient = tf.convert_to_tensor(gradients[name])
+        mean = _drift(variables.mean[name], gradient, BETA_1)
+        square = _drift(variables.square[name], gradient**2, BETA_2)
+        weight.assign_sub(decay * weight + pace * mean / (tf.sqrt(square) + 1e-7))
+        _drift(variables.average[name], weight, kept)
+    return loss
 
-    def _drop(self, values: tf.Tensor, rate: float, place: int) -> tf.Tensor:
-        """Dropout that depends only on the seed, the step and the place in the network."""
-        step = tf.cast(self.optimizer.iterations, tf.int32)
-        seed = tf.stack([self.seed, 3 * step + place])
+
+def _drift(average: tf.Variable, value: tf.Tensor, kept: float | tf.Tensor) -> tf.Tensor:
+    return average.assign(kept * average + (1 - kept) * value)
+
+
+def logits(settings: Settings, seed: int, variables: Variables, batch: Batch) -> tf.Tensor:
+    """The layers of `build_network`, with styles, dropout and resets: [steps, lanes, symbols]."""
+    weights = variables.weights
+
+    def drop(values: tf.Tensor, rate: float, place: int) -> tf.Tensor:
+        """It depends only on the seed, the step and the place in the network."""
         # On a CPU, the default generator would take as long as the rest of the step.
-        return tf.nn.experimental.stateless_dropout(values, rate, seed, "threefry")
+        own = tf.stack([seed, 3 * variables.steps + place])
+        return tf.nn.experimental.stateless_dropout(values, rate, own, "threefry")
+
+    def read(state: State, column: State) -> State:
+        inputs, continues = column
+        hidden, cell = (part * continues for part in state)
+        admit, keep, candidate, show = tf.split(inputs + hidden @ recurrent, 4, axis=1)
+        cell = tf.sigmoid(keep) * cell + tf.sigmoid(admit) * tf.tanh(candidate)
+        return tf.sigmoid(show) * tf.tanh(cell), cell
+
+    embedded = drop(tf.gather(weights["embedding"], batch.inputs), settings.embedding_dropout, 0)
+    # Adam moves every weight about equally far, so a factor is what lets a style move faster.
+    embedded += settings.style_pace * tf.gather(weights["styles"], batch.groups)
+    # Dropping recurrent weights, once a batch (Merity et al. 2018), is what saves small lists.
+    recurrent = drop(tf.identity(weights["recurrent"]), settings.recurrent_dropout, 1)
+    inputs = tf.tensordot(embedded, weights["kernel"], 1) + weights["bias"]
+    continues = tf.cast(batch.inputs != BEGIN, tf.float32)[..., None]
+    states = tf.scan(read, (inputs, continues), tuple(map(tf.identity, variables.carried)))
+    for carried, state in zip(variables.carried, states, strict=True):
+        carried.assign(state[-1])
+    shown = drop(states[0], settings.output_dropout, 2)
+    return tf.tensordot(shown, weights["output"], 1) + weights["output_bias"]

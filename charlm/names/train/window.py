@@ -5,10 +5,12 @@ import numpy as np
 from charlm.errors import InputError
 from charlm.names.architectures import WINDOW
 from charlm.names.models.framework import keras, tf
-from charlm.names.models.predictor import nats_per_char, step_probabilities
+from charlm.names.models.predictor import Weights, step_probabilities
 from charlm.names.models.window import WindowModel, build_network, count_openings
 from charlm.names.options import TrainOptions
-from charlm.names.train.epochs import Checkpoint, Material
+from charlm.names.train.epochs import Checkpoint
+from charlm.names.train.material import Material
+from charlm.names.train.settings import Stopping
 
 BATCH = 64
 MOST_EPOCHS = 180
@@ -31,14 +33,14 @@ class Training:
             return count_openings(repeated, symbols, window)
 
         self.network = build_network(symbols, window, material.longest, seed)
-        self.validation, self.openings = material.validation, openings(material.counts)
+        self.material, self.openings = material, openings(material.counts)
         self.predictor = WindowModel(self.network, openings(material.counts * ~material.held))
         rows = material.sequences.filter(split="train")
         ids = rows["ids"].list.to_array(window)
         self.columns = [c.to_numpy().astype(np.int32) for c in (ids, rows["length"], rows["next"])]
         self.batches = -(-rows.height // BATCH)
-        self.most_epochs = int(np.clip(MOST_ROWS // rows.height, 3, MOST_EPOCHS))
-        self.patience = max(3, min(30, 4000 // self.batches))
+        most_epochs = int(np.clip(MOST_ROWS // rows.height, 3, MOST_EPOCHS))
+        self.stopping = Stopping(most_epochs, patience=max(3, min(30, 4000 // self.batches)))
         self.rng = np.random.default_rng(seed)
         self.optimizer = keras.optimizers.Adam()
         self.optimizer.build(self.network.trainable_variables)
@@ -61,6 +63,11 @@ class Training:
         return tf.foldl(step, (ids, lengths, following), tf.zeros(()))
 
     def checkpoint(self) -> Checkpoint:
-        nats = nats_per_char(step_probabilities(self.predictor, self.validation))
+        (group,) = self.material.groups
+        nats = self.material.nats_per_char(step_probabilities(self.predictor, group.validation))
         weights = WINDOW.named(self.network.get_weights()) | {"openings": self.openings}
         return Checkpoint(self.predictor, nats, weights)
+
+    def published(self, weights: Weights) -> keras.Model:
+        self.network.set_weights([weights[name] for name in WINDOW.network_weights])
+        return self.network

@@ -10,6 +10,7 @@ from charlm.report.panels.dropped import dropped_rows
 from charlm.store.run import Run
 
 NAMES = 60
+GROUPS = 12
 EXAMPLES = 8
 EPOCHS = 6
 
@@ -41,7 +42,16 @@ def training(run: Run) -> list[Panel]:
 def generated(run: Run) -> list[Panel]:
     total = run.manifest.tables["names"]["rows"]
     note = f"The first {NAMES} of {total:,}." if total > NAMES else "" if total else "None found."
-    return [Panel("", note, chips=_first_names(run, NAMES), width="full")]
+    names = run.scan("names")
+    if not total or "group" not in names.collect_schema():
+        return [Panel("", note, chips=_first_names(run, NAMES), width="full")]
+    groups = names.group_by("group", maintain_order=True).agg(
+        excerpt("name").head(NAMES // 3), pl.len()
+    )
+    return [
+        Panel(group, f"{count:,} names.", chips=first)
+        for group, first, count in groups.head(GROUPS).collect().iter_rows()
+    ]
 
 
 def scores(run: Run) -> list[Panel]:

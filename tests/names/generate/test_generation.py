@@ -74,11 +74,11 @@ def test_excluded_names_stay_out_in_any_case(model):
 
 
 @pytest.mark.parametrize("temperature", [0, 0.0001])
-def test_greedy_takes_the_likeliest_character_each_time(model, temperature):
-    state, expected = model.predictor.start(np.array([BEGIN])), ""
-    while (best := model.predictor.distribution(state).argmax(axis=1))[0] >= 4:
-        expected += model.alphabet.characters[best[0] - 4]
-        state = model.predictor.advance(state, best)
+def test_greedy_takes_the_likeliest_character_each_time(model, style, temperature):
+    state, expected = style.predictor.start(np.array([BEGIN])), ""
+    while (best := style.predictor.distribution(state).argmax(axis=1))[0] >= 4:
+        expected += style.alphabet.characters[best[0] - 4]
+        state = style.predictor.advance(state, best)
     assert lowered(model.generate(3, temperature=temperature, unfiltered=True)) == [expected] * 3
 
 

@@ -21,8 +21,10 @@ def window(run):
 
 
 def test_a_score_by_hand(run, window):
-    names = [name.lower() + "$" for name, count, _ in window.known.rows() for _ in range(count)]
-    letters = window.alphabet.characters
+    names = [
+        name.lower() + "$" for name, count, _ in run.read("known").rows() for _ in range(count)
+    ]
+    letters = sorted(set("".join(names)) - {"$"})
     expected = (sum(name[0] == "b" for name in names) + 1) / (len(names) + len(letters))
     for at, (before, after) in enumerate(["be", "er"]):
         following = [name[at + 1] for name in names if name[at] == before]
@@ -45,8 +47,8 @@ def test_frequencies_match_the_scores(window):
     assert_draws_match_scores(window, 80_000)
 
 
-def test_openings_follow_the_list_at_any_temperature(window):
-    known = [name.lower() for name in window.known["name"]]
+def test_openings_follow_the_list_at_any_temperature(run, window):
+    known = [name.lower() for name in run.read("known")["name"]]
     drawn = [
         n.lower() for n in window.generate(5000, temperature=0, unfiltered=True, seed=1)["name"]
     ]

@@ -9,6 +9,7 @@ import charlm
 from charlm.errors import InputError
 from charlm.names.alphabet import Alphabet
 from charlm.names.train.epochs import Checkpoint, TrainingLog, run_epochs
+from charlm.names.train.settings import Stopping
 
 
 def test_training_beats_its_baseline_and_records_its_history(trained):
@@ -30,10 +31,8 @@ def test_a_seed_repeats_a_model_in_any_script():
 
 
 class Scripted:
-    most_epochs, patience = 50, 2
-
-    def __init__(self, predictor, losses):
-        self.predictor, self.losses = predictor, iter(losses)
+    def __init__(self, predictor, stopping, losses):
+        self.predictor, self.stopping, self.losses = predictor, stopping, iter(losses)
 
     def run_epoch(self):
         return 1.0
@@ -42,10 +41,18 @@ class Scripted:
         return Checkpoint(self.predictor, next(self.losses), [])
 
 
-@pytest.mark.parametrize(("epochs", "kept", "ran"), [(None, 1.0, 5), (6, 1.3, 6)])
-def test_stopping(model, epochs, kept, ran):
-    session = Scripted(model.predictor, [2.0, 2.1, 1.0, 1.1, 1.2, 1.3, 0.5])
-    history = TrainingLog(model.alphabet, longest=20, seed=0)
+@pytest.mark.parametrize(
+    ("stopping", "epochs", "kept", "ran"),
+    [
+        (Stopping(50, patience=2), None, 1.0, 5),
+        (Stopping(50, patience=2), 6, 1.3, 6),
+        (Stopping(7, patience=2, fewest_epochs=5), None, 0.5, 7),
+        (Stopping(50, patience=2, fewest_epochs=5, noise=0.8), None, 1.2, 7),
+    ],
+)
+def test_stopping(style, stopping, epochs, kept, ran):
+    session = Scripted(style.predictor, stopping, [2.0, 2.1, 1.0, 1.1, 1.2, 1.3, 0.5])
+    history = TrainingLog(style.folded, seed=0)
     best = run_epochs(session, epochs, history)
     assert (best.nats_per_char, history.table().height) == (kept, ran)
 
