@@ -42,7 +42,8 @@ def kneser_ney_nats(train, test):
     alphabet = Alphabet.of(known)
     names = alphabet.encode(unseen.filter(alphabet.spells(unseen)))
     model = kneser_ney(alphabet.encode(known), alphabet.symbols)
-    return -model.log10_scores(names.ids, names.lengths).mean() * np.log(10)
+    scored = model.scores(names.ids, names.lengths, True, np.ones(len(names), bool))
+    return -np.log(scored.probabilities).mean()
 
 
 def training(lists=LISTS):

@@ -29,6 +29,8 @@ def checks_for(
         checks["spacing"] = lambda rows: tidy(rows["name"]) == rows["name"]
         if not options.starts_with:
             checks["opening"] = lambda rows: habits.opens_well(rows["name"])
+        if not options.ends_with:
+            checks["ending"] = lambda rows: habits.ends_well(rows["name"])
         given = options.starts_with, options.ends_with
         checks["form"] = lambda rows: habits.is_well_formed(rows["name"], *given)
     if options.pattern:

@@ -8,8 +8,8 @@ from charlm.names.alphabet import Alphabet, caseless, fold, unaccented
 from charlm.names.generate.rude import RudeWords
 
 _CONSONANT = r"[[\p{Latin}\p{Cyrillic}\p{Greek}]--aeiouyæœəаеёиоуыэюяіїєαεηιουωάέήίόύώ]"
-MOST_SINGLE_OPENINGS = 0.7
-"""Where more of its names open like no other, as acronyms do, a list has no habit of that."""
+MOST_SINGLE_CLUSTERS = 0.7
+"""Where more names open or end like no other, as acronyms do, the list has no habit of that."""
 _WORD = r"[\p{L}\p{M}\p{N}]+(?:'[\p{L}\p{M}]+)*"
 _SIGNS = r"[^\p{L}\p{M}\p{N}]+"
 _PARTICLE = r"^(\p{Latin}{1,2}|and|the|upon|del|de[nrs]|l[aeo]s|v[ao]n|sur|bei|und)$"
@@ -33,8 +33,10 @@ class Habits:
 
     def opens_well(self, folded: pl.Series) -> pl.Series:
         """Whether the consonants before each one's first vowel open a name of the list."""
-        pattern, seen = self._openings
-        return folded.str.extract(pattern, 0).is_in(seen.implode())
+        return self._openings.admit(folded)
+
+    def ends_well(self, folded: pl.Series) -> pl.Series:
+        return self._endings.admit(folded)
 
     def is_well_formed(self, folded: pl.Series, start: str, end: str) -> pl.Series:
         """Nothing is wrong with what the user gave for every name's `start` and `end`."""
@@ -45,17 +47,22 @@ class Habits:
         return pl.repeat(True, len(folded), eager=True).scatter(rows, False)
 
     @cached_property
-    def _openings(self) -> tuple[str, pl.Series]:
+    def _consonant(self) -> str:
         consonants = self._characters.filter(unaccented(self._characters).str.contains(_CONSONANT))
-        pattern = f"^(y|[{''.join(consonants)}]*)" if len(consonants) else "^"
-        openings = self.known.str.extract(pattern, 0)
-        if openings.is_unique().sum() > MOST_SINGLE_OPENINGS * len(openings):
-            pattern = "^"
-        return pattern, pl.Series([*openings.unique(), ""])
+        return f"[b{''.join(consonants)}]"  # A class of characters must not be empty.
+
+    @cached_property
+    def _openings(self) -> "_Clusters":
+        return _Clusters(self.known, f"^(y|{self._consonant}*)")
+
+    @cached_property
+    def _endings(self) -> "_Clusters":
+        return _Clusters(self.known, f"{self._consonant}*$")
 
     @cached_property
     def _usual(self) -> pl.Series:
-        return self._oddities(self.known)["oddity"].unique()
+        """What opens a name may also open a later word."""
+        return pl.concat([self._oddities(self.known)["oddity"].unique(), " " + self._openings.seen])
 
     def _oddities(self, folded: pl.Series) -> pl.DataFrame:
         """Each `oddity` with its `row`: a piece of a name that is fine only if the list has it."""
@@ -68,6 +75,7 @@ class Habits:
         parts = [
             tripled.select("row", oddity=name.str.extract_many(triples)),
             signed.select("row", oddity=(_EDGE + name + _EDGE).str.extract_all(_SIGNS)),
+            signed.select("row", oddity=name.str.extract_all(f" {self._consonant}{{2,}}")),
         ]
         in_words = words.with_columns(row=signed["row"].gather(words["row"]))
         return pl.concat(
@@ -90,6 +98,19 @@ class Habits:
             pl.when(~is_last & joins & joins.shift(-1)).then(word + " " + word.shift(-1)),
             pl.when(pl.struct("row", "word").is_duplicated()).then(word + " " + word),
         ]
+
+
+class _Clusters:
+    """The consonants at one end of the list's names."""
+
+    def __init__(self, known: pl.Series, pattern: str) -> None:
+        found = known.str.extract(pattern, 0)
+        is_habit = found.is_unique().sum() <= MOST_SINGLE_CLUSTERS * len(found)
+        self.pattern = pattern if is_habit else "^"
+        self.seen = pl.Series([*found.unique(), ""])
+
+    def admit(self, folded: pl.Series) -> pl.Series:
+        return folded.str.extract(self.pattern, 0).is_in(self.seen.implode())
 
 
 def _words_of(folded: pl.Series) -> pl.DataFrame:

@@ -29,7 +29,7 @@ ACCEPTED_JOINS = 0.03
 
 _ADVICE = {
     **dict.fromkeys(("known", "duplicate", "other_groups"), "a higher --temperature"),
-    **dict.fromkeys(("opening", "form", "spacing"), "a longer list, or --unfiltered"),
+    **dict.fromkeys(("opening", "ending", "form", "spacing"), "a longer list, or --unfiltered"),
     "rude": "--allow-rude",
 }
 _CANDIDATES = {

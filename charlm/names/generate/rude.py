@@ -14,9 +14,36 @@ from charlm.names.alphabet import Alphabet, fold, unaccented
 
 # The maintained lists lack these, or have them only in longer forms.
 _STEMS = (
-    *("nigg", "nigr", "niga", "niger", "fag", "kkk", "nazi", "hitler", "gook", "wog ", " wop "),
+    *(
+        "nigg",
+        "nigr",
+        "niga",
+        "niger",
+        " nig",
+        "fag",
+        "kkk",
+        "nazi",
+        "hitler",
+        "gook",
+        "wog ",
+        " wop ",
+    ),
     *(" jap ", " jew ", "dago", "gyppo", "squaw", "injun", "kaffir", "sambo", "homo ", "lesbo"),
-    *("whore", "piss", "fuk", "fuq", "fck", "kunt", "sex", "cum", "jiz", "pedo", "fart", "ass "),
+    *(
+        "whore",
+        "piss",
+        "fuk",
+        "fuq",
+        "fck",
+        "kunt",
+        "sex",
+        "cum",
+        "jiz",
+        "pedo",
+        "fart",
+        "urine",
+        "ass ",
+    ),
     *(
         "fick",
         "hure",

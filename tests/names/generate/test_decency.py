@@ -74,6 +74,7 @@ def test_the_list_shows_what_is_ordinary(name, is_ordinary):
         ("hove upon hove", False),
         ("stokkke", False),
         ("stoke-", False),
+        ("stoke kvent", False),
         ("stoke -trent", False),
     ],
 )
@@ -85,10 +86,13 @@ def test_what_the_user_asks_for_is_no_oddity():
     assert passes(Habits(pl.Series(TOWNS)).is_well_formed, "upon stoke and", "Upon ", " and")
 
 
-def test_openings_are_the_lists_own_unless_it_has_no_habit():
+def test_openings_and_endings_are_the_lists_own_unless_it_has_no_habit():
     towns = Habits(pl.Series(["stoke", "stow", "brent", "bray", "hörde", "hove"]))
     opens = towns.opens_well(pl.Series(["stave", "hörn", "oster", "sove", "bhow", "hrk"]))
     assert opens.to_list() == [True, True, True, False, False, False]
+    assert towns.ends_well(pl.Series(["hont", "brow", "stoke", "stork"])).to_list() == [
+        True
+    ] * 3 + [False]
     assert passes(Habits(pl.Series(["klm", "bmw", "dhl"])).opens_well, "kbw")
 
 

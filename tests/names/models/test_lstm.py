@@ -83,7 +83,7 @@ def test_packed_training_sees_each_name_as_if_alone():
 def test_a_step_is_that_of_keras_own_layers_and_optimizer():
     settings = replace(TINY, lanes=1, steps=5, averaging=0.0, style_pace=0)
     (batch,) = Examples(
-        Encoded(np.array([4, 5, 6, 5]), np.array([4])), np.zeros(1), np.ones(1)
+        Encoded(np.array([4, 6, 5, 3]), np.array([4])), np.zeros(1), np.ones(1)
     ).batches(settings)
     learner, network = Learner(7, 1, settings, seed=0), build_network(7, settings, seed=0)
     optimizer = keras.optimizers.AdamW(0.01, weight_decay=settings.weight_decay, beta_2=0.99)
