@@ -12,56 +12,25 @@ import polars as pl
 
 from charlm.names.alphabet import Alphabet, fold, unaccented
 
-# The maintained lists lack these, or have them only in longer forms.
+_SLURS = {
+    *("chink", "coon", "dago", "fag", "gook", "gyppo", "injun", "jap", "kaffir", "kike", "negro"),
+    *("nigga", "nigger", "paki", "sambo", "spic", "squaw", "wog", "wop"),
+}
+"""No list makes one ordinary as a word by itself."""
 _STEMS = (
-    *(
-        "nigg",
-        "nigr",
-        "niga",
-        "niger",
-        " nig",
-        "fag",
-        "kkk",
-        "nazi",
-        "hitler",
-        "gook",
-        "wog ",
-        " wop ",
-    ),
-    *(" jap ", " jew ", "dago", "gyppo", "squaw", "injun", "kaffir", "sambo", "homo ", "lesbo"),
-    *(
-        "whore",
-        "piss",
-        "fuk",
-        "fuq",
-        "fck",
-        "kunt",
-        "sex",
-        "cum",
-        "jiz",
-        "pedo",
-        "fart",
-        "urine",
-        "ass ",
-    ),
-    *(
-        "fick",
-        "hure",
-        "kack",
-        "votze",
-        "kurw",
-        "chuj",
-        "хуй",
-        "хуе",
-        "пизд",
-        "бляд",
-        "ебат",
-        "сука",
-    ),
+    *("nigg", "nigr", "niga", "niger", " nig", "fag", "kkk", "nazi", "hitler", " jew ", "homo "),
+    *("lesbo", "whore", "piss", "fuk", "fuq", "fck", "kunt", "sex", "cum", "jiz", "pedo", "fart"),
+    *("urine", "ass ", "fick", "hure", "kack", "votze", "nutte", "kurw", "chuj", "pizd", "vittu"),
+    *("хуй", "хуе", "пизд", "бляд", "ебат", "сука"),
+)
+"""The maintained lists lack these, or have them only in longer forms."""
+_HARMLESS_INSIDE = (
+    *("aand", "bite", "bitte", "butt", "chatte", "cona", "conne", "deich", "depp", "etron"),
+    *("guro", "mist", "palle", "polla", "randi", "scat", "simp", "tette", "topa"),
 )
 _UNRELIABLE = ("turkish",)
 """Its list is full of everyday words."""
-_LONG_ENOUGH = r"\S{5}|[\p{Han}\p{Hangul}]{2}|[\p{Hiragana}\p{Katakana}ー]{3}|[^\p{Latin} ]{4}"
+_LONG_ENOUGH = r"\S{6}|[\p{Han}\p{Hangul}]{2}|[\p{Hiragana}\p{Katakana}ー]{3}|[^\p{Latin} ]{4}"
 """To be looked for inside a word. Four letters are enough in English, which most people read."""
 SETTINGS_OF_A_HABIT = 3
 
@@ -95,6 +64,8 @@ class RudeWords:
 
     def _is_ordinary(self, setting: Setting) -> bool:
         before, word, after = setting
+        if word in _SLURS and before == after == " ":
+            return False
         return (
             setting in self.ordinary
             or (before != " " and ("", word, after) in self.habits)
@@ -133,9 +104,10 @@ def blocked_words() -> pl.Series:
 
     languages = [name for name in dictionary.available_languages if name not in _UNRELIABLE]
     listed = cleaned([word for name in languages for word in dictionary.get_words(name)])
-    common = cleaned([*dictionary.get_words("english"), *DEFAULT_BLOCKLIST])
+    common = cleaned([*dictionary.get_words("english"), *DEFAULT_BLOCKLIST, *sorted(_SLURS)])
     inside = listed.filter(listed.str.contains(_LONG_ENOUGH))
     inside = pl.concat([inside, common.filter(common.str.contains(r"\S{4}"))]).str.strip_chars()
+    inside = inside.filter(~inside.is_in(_HARMLESS_INSIDE))
     return pl.concat([inside, listed, common, pl.Series(_STEMS)]).unique(maintain_order=True)
 
 

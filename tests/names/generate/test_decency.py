@@ -35,7 +35,9 @@ def test_rude_words_are_found_inside_names_and_in_many_languages(name):
     assert not passes(RudeWords(pl.Series(PLAIN)).absent_from, name)
 
 
-@pytest.mark.parametrize("name", ["titan", "cassia", "conrad", "ramona", "amber", "小小"])
+@pytest.mark.parametrize(
+    "name", ["titan", "cassia", "conrad", "ramona", "montauk", "misty", "amber", "小小"]
+)
 def test_short_words_are_not_found_inside_others(name):
     assert passes(RudeWords(pl.Series(PLAIN)).absent_from, name)
 
@@ -46,6 +48,7 @@ def test_short_words_are_not_found_inside_others(name):
         ("scuntham", True),
         ("cuntley", False),
         ("scuntham cunt", False),
+        ("coon creek", False),
         ("wessex", True),
         ("sexby", False),
         ("woodcock", True),
@@ -54,7 +57,9 @@ def test_short_words_are_not_found_inside_others(name):
     ],
 )
 def test_the_list_shows_what_is_ordinary(name, is_ordinary):
-    known = pl.Series([*PLAIN, "scunthorpe", "essex", "hancock", "babcock", "alcock"])
+    known = pl.Series(
+        [*PLAIN, "scunthorpe", "coon rapids", "essex", "hancock", "babcock", "alcock"]
+    )
     assert passes(RudeWords(known).absent_from, name) == is_ordinary
 
 
