@@ -18,7 +18,7 @@ from charlm.errors import DamageError, InputError
 from charlm.storage import storage_of
 from charlm.store.migrations import migrated
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MANIFEST = "manifest.json"
 RUN_ID = re.compile(r"\d{8}T\d{6}\.\d{6}Z-[0-9a-f]{6}$")
 _STAMP = "%Y%m%dT%H%M%S.%fZ"

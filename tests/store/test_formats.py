@@ -18,16 +18,21 @@ from charlm.text.segments import tokenize
 from charlm.tokens.stored import tokenizer_of
 from tests.support import FIXTURES, job_for, rows_by_table
 
-KINDS_STORED = 12
+KINDS_STORED = {1: 12, 2: 12, 3: 16}
 
 
 @pytest.fixture(params=range(1, FORMAT_VERSION + 1))
-def stored(request, out):
-    return shutil.copytree(FIXTURES / f"format-{request.param}", out, symlinks=True)
+def version(request):
+    return request.param
 
 
-def test_every_kind_opens_whole(stored):
-    assert len(list(stored.iterdir())) == KINDS_STORED
+@pytest.fixture
+def stored(version, out):
+    return shutil.copytree(FIXTURES / f"format-{version}", out, symlinks=True)
+
+
+def test_every_kind_opens_whole(stored, version):
+    assert len(list(stored.iterdir())) == KINDS_STORED[version]
     for dataset in stored.glob("*/*"):
         run = find_run(dataset.parent.name, dataset.name, stored)
         assert run.is_whole()
@@ -63,6 +68,14 @@ def test_name_models_score_as_they_did(stored, name):
     assert now["log10_prob"].to_list() == pytest.approx(then["log10_prob"].to_list(), abs=1e-4)
 
 
+def test_groups_score_as_they_did():
+    stored = FIXTURES / "format-3"
+    then = charlm.scan("name_scores", "groups", "scores", out=stored).collect()
+    now = charlm.load_name_model("groups", out=stored).score(then["name"])
+    assert now["group"].to_list() == then["group"].to_list()
+    assert now["log10_prob"].to_list() == pytest.approx(then["log10_prob"].to_list(), abs=1e-4)
+
+
 def test_tokens_count_as_they_did(stored):
     tokens, options = find_run("tokens", "owls", stored), CountOptions(order=2)
     with job_for("counts", JobOptions(out=str(stored), dataset="again")) as job:
@@ -71,8 +84,8 @@ def test_tokens_count_as_they_did(stored):
     assert rows_by_table(again) == rows_by_table(find_run("counts", "owls", stored))
 
 
-def test_new_runs_join_the_stored_ones(stored, build):
+def test_new_runs_join_the_stored_ones(stored, version, build):
     before = set(stored.glob("*/*/runs/*"))
     build("ngram_counts", corpus=FIXTURES / "owls.jsonl", dataset="owls")
-    assert build("report").manifest.metrics["datasets"] >= KINDS_STORED
+    assert build("report").manifest.metrics["datasets"] >= KINDS_STORED[version]
     assert before < set(stored.glob("*/*/runs/*"))
