@@ -6,7 +6,6 @@ state is reset where a name starts, and carried into the next batch where a name
 Each group of names has a *style*: a vector that is added to the embedding of every character.
 """
 
-from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import NamedTuple
 
@@ -65,13 +64,17 @@ class Learner:
     def __init__(
         self, symbols: int, groups: int, settings: Settings, seed: int, start: Weights | None = None
     ) -> None:
-        self.settings, self._step = settings, _compiled_step(settings, seed)
+        self.settings = settings
         start = start or LSTM.named(build_network(symbols, settings, seed).get_weights())
         start = start | {"styles": np.zeros((groups, settings.embedding), np.float32)}
         zeros = {name: np.zeros_like(values) for name, values in start.items()}
         blank = np.zeros((settings.lanes, settings.units), np.float32)
         values = start, start, zeros, zeros, (blank, blank), 0, settings.learning_rate
         self.variables = Variables(*tf.nest.map_structure(tf.Variable, values))
+        shape = (settings.steps, settings.lanes)
+        ids, importance = tf.TensorSpec(shape, tf.int32), tf.TensorSpec(shape, tf.float32)
+        batch = Batch(ids, ids, ids, importance)
+        self._step = _compiled_step(settings, seed).get_concrete_function(self.variables, batch)
 
     def learn(self, batch: Batch) -> float:
         """Take one step, and return its loss."""
@@ -83,7 +86,7 @@ class Learner:
 
 
 @lru_cache(maxsize=1)
-def _compiled_step(settings: Settings, seed: int) -> Callable[[Variables, Batch], tf.Tensor]:
+def _compiled_step(settings: Settings, seed: int) -> tf.types.experimental.PolymorphicFunction:
     """Tracing and compiling it is most of the time that a short list takes."""
     return tf.function(partial(_step, settings, seed), jit_compile=True, autograph=False)
 
@@ -125,9 +128,10 @@ def logits(settings: Settings, seed: int, variables: Variables, batch: Batch) ->
         return tf.nn.experimental.stateless_dropout(values, rate, own, "threefry")
 
     def read(state: State, column: State) -> State:
-        inputs, continues = column
+        embedded, continues = column
         hidden, cell = (part * continues for part in state)
-        admit, keep, candidate, show = tf.split(inputs + hidden @ recurrent, 4, axis=1)
+        gates = embedded @ kernel + hidden @ recurrent + bias
+        admit, keep, candidate, show = tf.split(gates, 4, axis=1)
         cell = tf.sigmoid(keep) * cell + tf.sigmoid(admit) * tf.tanh(candidate)
         return tf.sigmoid(show) * tf.tanh(cell), cell
 
@@ -136,9 +140,9 @@ def logits(settings: Settings, seed: int, variables: Variables, batch: Batch) ->
     embedded += settings.style_pace * tf.gather(weights["styles"], batch.groups)
     # Dropping recurrent weights, once a batch (Merity et al. 2018), is what saves small lists.
     recurrent = drop(tf.identity(weights["recurrent"]), settings.recurrent_dropout, 1)
-    inputs = tf.tensordot(embedded, weights["kernel"], 1) + weights["bias"]
+    kernel, bias = tf.identity(weights["kernel"]), tf.identity(weights["bias"])
     continues = tf.cast(batch.inputs != BEGIN, tf.float32)[..., None]
-    states = tf.scan(read, (inputs, continues), tuple(map(tf.identity, variables.carried)))
+    states = tf.scan(read, (embedded, continues), tuple(map(tf.identity, variables.carried)))
     for carried, state in zip(variables.carried, states, strict=True):
         carried.assign(state[-1])
     shown = drop(states[0], settings.output_dropout, 2)
