@@ -8,7 +8,7 @@ from charlm.report.panels.dropped import FAULTS
 
 LARGE_CHANGE = 0.2
 # The others only repeat their input's reading metrics.
-_READERS = ("tokens", "scores", "filtered", "overlaps", "name_sequences", "name_scores")
+_READERS = ("tokens", "scores", "filtered", "overlaps", "matches", "name_sequences", "name_scores")
 
 
 def warnings(entry: Entry, entries: Mapping[str, Entry]) -> list[str]:

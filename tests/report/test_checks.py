@@ -37,6 +37,13 @@ def test_small_changes_and_other_options_are_no_cause(build, feed):
     assert warnings(build("report", expect=["warnings==0"])) == []
 
 
+def test_bad_rows_in_a_search(build, tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"text": "owl"}\n{"text": \n')
+    build("find_phrases", corpus=tmp_path / "a.jsonl", phrase=["owl"], skip_bad=True)
+    ((dataset, warning),) = warnings(build("report"))
+    assert dataset == "matches/a" and warning.startswith("Skipped")
+
+
 def test_bad_rows_and_a_dead_feed(build, tmp_path):
     corpus = tmp_path / "feed.jsonl"
     corpus.write_text('{"text": "a b"}\n{broken\n{"text": "c"}\n')
