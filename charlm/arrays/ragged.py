@@ -35,6 +35,10 @@ def sums_over(values: Floats, places: Int32s, lengths: Int64s) -> Floats:
     return sums
 
 
+def is_list(dtype: pa.DataType) -> bool:
+    return bool(pa.types.is_list(dtype) or pa.types.is_large_list(dtype))
+
+
 def as_lists(items: pa.Array | np.ndarray, lengths: np.ndarray) -> pa.Array:
     return pa.LargeListArray.from_arrays(offsets_of(lengths), items)
 

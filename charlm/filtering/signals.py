@@ -54,7 +54,7 @@ class Signals:
         tokenizer = self.scorer.model.tokenizer
         cuts_words = not tokenizer.has_whole_words
         segments = tokenize(texts, _WHOLE_WORDS)[0] if cuts_words else tokens
-        lengths = np.bincount(segments.docs, segments.lengths, len(texts)).astype(np.int64)
+        lengths = segments.tokens_in(len(texts))
 
         def total(of_each_word: np.ndarray) -> np.ndarray:
             return sums_over(of_each_word.astype(float), segments.ids, lengths)

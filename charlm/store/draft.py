@@ -10,6 +10,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from charlm.arrays.ragged import is_list
 from charlm.runtime.stopping import stop_if_asked
 from charlm.storage import storage_of
 from charlm.store.receipts import Receipt, Receipts, record, written
@@ -129,16 +130,12 @@ def _as_declared(values: object, dtype: DataType) -> pa.Array:
     return pl.Series(values=values).cast(dtype).to_arrow()  # type: ignore[arg-type]
 
 
-def _is_list(dtype: pa.DataType) -> bool:
-    return bool(pa.types.is_list(dtype) or pa.types.is_large_list(dtype))
-
-
 def _is_dictionary(dtype: pa.DataType) -> bool:
-    return bool(pa.types.is_dictionary(dtype.value_type if _is_list(dtype) else dtype))
+    return bool(pa.types.is_dictionary(dtype.value_type if is_list(dtype) else dtype))
 
 
 def _leaf(column: pa.Field) -> str:
-    return f"{column.name}.list.element" if _is_list(column.type) else str(column.name)
+    return f"{column.name}.list.element" if is_list(column.type) else str(column.name)
 
 
 def _repeats(table: Table, column: pa.Field) -> bool:

@@ -41,6 +41,10 @@ class Segments:
         ids = np.arange(len(words), dtype=np.int32)
         return cls(words, ids, lengths[lengths > 0], numbers[lengths > 0])
 
+    def tokens_in(self, documents: int) -> np.ndarray:
+        """[documents] How many each has."""
+        return np.bincount(self.docs, self.lengths, documents).astype(np.int64)
+
     def token_lists(self) -> pa.Array:
         tokens = pa.DictionaryArray.from_arrays(self.ids, self.words, safe=False)
         return as_lists(tokens, self.lengths)

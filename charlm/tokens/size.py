@@ -51,7 +51,7 @@ class CorpusSize:
             own = np.zeros(len(texts))
             for stretches in _stretches(texts):
                 segments, _ = tokenize(stretches, reading.tokenizer)
-                own += np.bincount(segments.docs, segments.lengths, len(texts))
+                own += segments.tokens_in(len(texts))
                 tokens += len(segments.ids) + 2 * len(segments.lengths)
                 words = pl.Series(segments.words, dtype=pl.String)
                 found = pl.DataFrame({"hash": words.hash(), "bytes": words.str.len_bytes()})

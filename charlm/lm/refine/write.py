@@ -1,6 +1,7 @@
 """Stored models -> a `model` run."""
 
 from functools import partial
+from operator import call
 
 import numpy as np
 
@@ -102,4 +103,4 @@ def _write_tables(model: TextModel, workers: Workers, draft: Draft) -> None:
         for order, rows in enumerate(map(ngrams.rows_of, range(1, ngrams.order + 1)), start=1)
         for part, at in enumerate(range(0, max(1, len(rows)), ROWS_IN_A_FILE))
     ]
-    workers.map("Writing the model", lambda task: task(), tasks)
+    workers.map("Writing the model", call, tasks)

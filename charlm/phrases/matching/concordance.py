@@ -78,8 +78,7 @@ class Search:
         """The bytes at which `left`, `match` and `right` begin, and where that ends."""
         is_word = wordlike(pl.Series(segments.words, dtype=pl.String)).to_numpy().take(segments.ids)
         words, before = np.r_[np.flatnonzero(is_word), 0], offsets_of(is_word)
-        sizes = np.bincount(segments.docs, segments.lengths, len(chunked.offsets) - 1)
-        doc_words = before.take(offsets_of(sizes))
+        doc_words = before.take(offsets_of(segments.tokens_in(len(chunked.offsets) - 1)))
         low, high = before.take(firsts) - self.width, before.take(lasts + 1) + self.width - 1
         has_low, has_high = low >= doc_words.take(docs), high < doc_words.take(docs + 1)
         outer = [words.take(low, mode="clip"), words.take(high, mode="clip")]

@@ -55,8 +55,7 @@ class _Texts:
     @classmethod
     def of(cls, texts: pl.Series) -> Self:
         segments, _ = tokenize(texts, BARE)
-        lengths = np.bincount(segments.docs, segments.lengths, len(texts)).astype(np.int64)
-        return cls(folded(segments.words), segments.ids, lengths)
+        return cls(folded(segments.words), segments.ids, segments.tokens_in(len(texts)))
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import polars as pl
 import polars.selectors as cs
 from markupsafe import Markup
 
-from charlm.phrases.collocations import USUAL_WINDOW
+from charlm.phrases.collocations import CollocationOptions
 from charlm.phrases.findings.examples import sentences
 from charlm.phrases.findings.rows import WORDS, Findings
 from charlm.phrases.grouping.groups import Groups, column_and_period, in_their_order
@@ -63,7 +63,8 @@ class _Card:
         return rows.with_columns(example=pl.Series(found, dtype=pl.String))
 
     def _patterns(self, words: tuple[str, ...]) -> list[Pattern]:
-        reach = self.given.get("window") or (USUAL_WINDOW if self.given.get("word") else 1)
+        given = {name: self.given[name] for name in ("window", "word") if name in self.given}
+        reach = CollocationOptions.parse(**given).reach
         patterns: list[Pattern] = [[words[0], *[None] * n, *words[1:]] for n in range(reach)]
         return patterns + [own[::-1] for own in patterns if self.given.get("word")]
 

@@ -13,6 +13,8 @@ from typing import Any
 
 import pyarrow as pa
 
+from charlm.arrays.ragged import is_list
+
 MOST_KEYS = 1000
 """An object with more different keys is a mapping, which would make a column of each."""
 DEEPEST = 24
@@ -67,7 +69,7 @@ def _common(one: pa.Field, other: pa.Field) -> pa.Field:
     if all(map(pa.types.is_struct, types)):
         fields = common_fields(types)
         return one.with_type(pa.struct(fields) if len(fields) <= MOST_KEYS else pa.string())
-    if all(map(_is_list, types)):
+    if all(map(is_list, types)):
         return one.with_type(pa.list_(_common(*(own.value_field for own in types))))
     if not (marks == _NO_FLOAT and any(map(pa.types.is_floating, types))):
         schemas = [pa.schema([pa.field(one.name, own)]) for own in types]
@@ -104,13 +106,9 @@ def _fitted(value: Any, dtype: pa.DataType) -> Any:
         return value
     if pa.types.is_struct(dtype):
         return {field.name: _fitted(value.get(field.name), field.type) for field in dtype}
-    if _is_list(dtype):
+    if is_list(dtype):
         return [_fitted(item, dtype.value_type) for item in value]
     if dtype not in (pa.string(), pa.large_string()):
         return value
     is_json = isinstance(value, bool | int | float | list | dict)
     return json.dumps(value, ensure_ascii=False, default=str) if is_json else str(value)
-
-
-def _is_list(dtype: pa.DataType) -> bool:
-    return bool(pa.types.is_list(dtype) or pa.types.is_large_list(dtype))
