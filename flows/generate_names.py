@@ -32,7 +32,7 @@ from charlm.store.run import Run
 class Options(DrawOptions, BlendOptions, SequenceOptions, EpochOptions, JobOptions):
     """Generating"""
 
-    main = ("names", "model", "by", "count", "starts_with", "temperature", "seed", "export", "out")
+    main = ("names", "model", "by", "count", "starts_with", "seed", "export", "out")
 
     model: Addresses = option([], f"{MODEL_HELP}. Several are blended", title="MODEL")
     exclude: Addresses = option([], "A list of names to leave out")

@@ -99,9 +99,9 @@ class DrawOptions(Options):
     @model_validator(mode="after")
     def _overlap_is_checked(self) -> Self:
         if self.is_plain and self.changed("max_overlap"):
-            raise ValueError("--max-overlap has no effect with --unfiltered or --temperature 0.")
+            raise ValueError("--max-overlap has no effect on unfiltered or greedy draws.")
         return self
 
     @property
     def is_plain(self) -> bool:
-        return self.unfiltered or not self.temperature
+        return self.unfiltered or not self.temperature or self.top_k == 1

@@ -14,7 +14,7 @@ from charlm.frame.catalogue import FLOWS
 from tests.proxy import HANG_UP, proxy_to
 from tests.servers import prefect_server, wait_for
 from tests.sources.server import Answer, serving
-from tests.support import write_lines
+from tests.support import FIXTURES, write_lines
 
 pytestmark = pytest.mark.xdist_group("prefect")
 
@@ -53,6 +53,28 @@ def test_a_deployment_publishes_where_it_was_deployed_from(server):
         a["key"] for a in server.call("artifacts/filter")
     }
     wait_for(lambda: len(server.call("task_runs/filter")) >= 3)
+
+
+def test_both_generators_run_as_deployments(server):
+    models = [str(FIXTURES / f"format-{version}/name_model/villages") for version in (2, 3)]
+    asked = {
+        "names": {"model": models, "weight": [1, 2], "reject": ["^o"], "count": 5},
+        "text": {"count": 5, "max_overlap": 8},
+    }
+    runs = [
+        server.call(
+            f"deployments/{server.deployment(f'generate-{kind}/default')}/create_flow_run",
+            parameters=parameters | {"dataset": "new"},
+        )
+        for kind, parameters in asked.items()
+    ]
+    assert [finished(server, run)["type"] for run in runs] == ["COMPLETED"] * 2
+    data = server.folder / "data"
+    names, texts = (
+        pl.read_parquet(data / f"{k}/new/current/{k}/*.parquet") for k in ("names", "texts")
+    )
+    assert names["name"].str.contains("^[A-NP-Z]").sum() == 5
+    assert texts["text"].str.contains(r"[A-Z].*[.!?]\W*$").sum() == 5
 
 
 def test_the_server_refuses_a_parameter_out_of_bounds(server):

@@ -48,7 +48,7 @@ def runs(tmp_path_factory):
         build("score_text", model="it", corpus=corpus),
         build("filter_text", model="it", corpus=corpus),
         build("overlap", corpus=corpus, reference=corpus, order=1),
-        build("generate_text", model="it", prompt=[WORD], count=1, seed=0),
+        build("generate_text", model="it", prompt=[WORD], count=1, unfiltered=True, seed=0),
         build("train_names", names=names, epochs=2, drop_chars="<"),
         build("generate_names", model="it", count=3, seed=0),
         build("generate_names", model="it", pattern="al", count=2, max_length=2, dataset="few"),

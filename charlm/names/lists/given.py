@@ -22,7 +22,11 @@ def as_rows(names: Iterable[str], argument: str) -> pl.DataFrame:
 
 def as_column(values: Iterable[object], argument: str, rows: pl.DataFrame) -> pl.Series:
     """A value for each of the rows, as the text that a file would hold."""
-    cells = ["" if value is None or value != value else str(value) for value in values]
+    cells = ["" if _is_missing(value) else str(value) for value in values]
     if isinstance(values, str) or len(cells) != rows.height:
         raise InputError(f"{argument}: give a list with one value for each name.")
     return tidy(pl.Series(cells, dtype=pl.String))
+
+
+def _is_missing(value: object) -> bool:
+    return not isinstance(value, str) and str(value) in ("None", "nan", "<NA>")

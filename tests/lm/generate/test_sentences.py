@@ -192,7 +192,7 @@ def test_a_corpus_with_nothing_new_is_a_shortfall(command, build, tmp_path):
     assert "10 short of --count." in (build("report").path / "index.html").read_text("utf-8")
 
 
-@pytest.mark.parametrize("plain", [{"unfiltered": True}, {"temperature": 0}])
+@pytest.mark.parametrize("plain", [{"unfiltered": True}, {"temperature": 0}, {"top_k": 1}])
 def test_plain_draws_come_from_the_plain_model(write, plain):
     assert "owls hunt. so do cats." in write(["Owls hunt. So do cats."] * 9, **plain)
     with pytest.raises(InputError, match="--max-overlap has no effect"):
