@@ -106,7 +106,8 @@ def _parameter(name: str, declared: FieldInfo) -> Parameter:
     kinds = (kind, *get_args(kind))
     if get_origin(kind) is list:
         item = int if int in kinds else str
-        kind, kinds = list[item] | item, (item,)  # type: ignore[valid-type]
+        items: Any = list[int] if item is int else list[str | float]
+        kind, kinds = items | item, (item,)
     if str in kinds:
         annotation: Any = Annotated[kind | int | float, Field(description=declared.description)]
     else:
