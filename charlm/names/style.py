@@ -1,6 +1,6 @@
 """One style of names: a list, a group of one or a blend, with what predicts its characters."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Self
 
@@ -26,28 +26,29 @@ _CAPITALISED_AT_ONCE = 25_000
 
 
 class Style:
-    def __init__(self, names: pl.Series, predictor: Predictor, temperature: float) -> None:
-        """Takes the list's names, and the temperature at which the predictor writes best."""
-        self.names, self.predictor, self.temperature = names, predictor, temperature
+    def __init__(
+        self, names: pl.Series, make: Callable[["Style"], Predictor], temperature: float
+    ) -> None:
+        """Takes the list's names, what makes their predictor, and its best temperature."""
+        self.names, self.temperature = names, temperature
         self.folded = fold(names)
         self.alphabet = Alphabet.of(self.folded)
+        self.predictor = make(self)
 
     @classmethod
     def of(cls, names: pl.Series, architecture: Architecture, weights: Weights) -> Self:
-        folded = fold(names)
-        alphabet, make = Alphabet.of(folded), architecture.module("models").predictor
-        return cls(
-            names,
-            make(weights, alphabet.encode(folded), alphabet.symbols),
-            architecture.temperature,
-        )
+        def make(own: Style) -> Predictor:
+            known, symbols = own.alphabet.encode(own.folded), own.alphabet.symbols
+            return architecture.module("models").predictor(weights, known, symbols)
+
+        return cls(names, make, architecture.temperature)
 
     @classmethod
     def blended(cls, styles: Sequence[Self], weights: Sequence[float]) -> Self:
         names = pl.concat([style.names for style in styles])
         parts = [(style.predictor, style.alphabet) for style in styles]
         temperature = np.average([style.temperature for style in styles], weights=weights)
-        return cls(names, Blend(parts, weights, Alphabet.of(fold(names))), float(temperature))
+        return cls(names, lambda own: Blend(parts, weights, own.alphabet), float(temperature))
 
     def fill(
         self,

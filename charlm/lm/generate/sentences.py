@@ -47,9 +47,9 @@ class Writer:
         for first in range(0, len(prompts), at_once):
             own = prompts[first : first + at_once]
             parts = order.rounds(Prompts.of(own, self.model, self.traits, options.max_overlap))
-            for rows in (
-                [pl.concat(parts).sort("number", maintain_order=True)] if own[1:] else parts
-            ):
+            if len(own) > 1:
+                parts = iter([pl.concat(parts).sort("number", maintain_order=True)])
+            for rows in parts:
                 advance(rows.height * options.max_tokens)
                 yield rows.drop("number")
         if order.found < wanted:
@@ -60,10 +60,8 @@ class Writer:
 
     def ways(self, options: DrawOptions) -> list[Attempts]:
         """A small corpus or a rare prompt may have no new sentence but in a later way."""
-        way, most = (
-            partial(Attempts, self.model, self.traits, self.sampler, options),
-            options.max_overlap,
-        )
+        way = partial(Attempts, self.model, self.traits, self.sampler, options)
+        most = options.max_overlap
         cautious = max(most - MARGIN, min(most, ROOMY_RUN))
         return [
             way(fewest_words=2, most_copied=cautious),

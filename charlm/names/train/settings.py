@@ -11,7 +11,7 @@ SIZES = (5_000, 20_000, 200_000, 2_000_000)
 TUNING_SIZES = (120, 500, 1_700, 7_500, 20_000, 60_000)
 """The same, for a network that starts from the base."""
 MOST_FROM_THE_BASE = 100_000
-"""A longer list does better with a wider network of its own."""
+"""A longer list gets a wider network of its own."""
 FEWEST_TO_JUDGE = 3_000
 """A shorter list has so few validation names that only a clear gain on them counts."""
 FASTEST_TUNING = 0.005
