@@ -7,7 +7,7 @@ no bounds. It may call only its own file's helpers, because Numba watches no oth
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, wraps
+from functools import cache, partial, wraps
 from pickle import UnpicklingError
 from threading import Lock
 from typing import Annotated, Any, TypeVar, cast
@@ -67,13 +67,30 @@ def _compiled(function: Callable[..., Any]) -> Callable[..., Any]:
     dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
     with suppress(RuntimeError):  # No folder can be written, so each process compiles for itself.
         dispatcher.enable_caching()
-    try:
-        dispatcher.compile(signature)
-    except (EOFError, UnpicklingError):  # Numba's files are not flushed before a power cut.
-        dispatcher.recompile()
-        dispatcher.compile(signature)
+        try:
+            _load(dispatcher, signature)
+        except (EOFError, UnpicklingError):  # Numba's files are not flushed before a power cut.
+            dispatcher.recompile()
+    dispatcher.compile(signature)
     dispatcher.disable_compile()
     return dispatcher
+
+
+def _load(dispatcher: Any, signature: tuple[Any, ...]) -> None:
+    """The stored code, if any. Numba would first import all that it can compile, for 0.2 s."""
+    from numba.core.caching import FunctionCache
+    from numba.core.compiler_lock import global_compiler_lock
+    from numba.core.runtime import rtsys
+
+    context = dispatcher.targetctx
+    with global_compiler_lock:
+        context.refresh = partial(rtsys.initialize, context)
+        try:
+            stored = FunctionCache(dispatcher.py_func).load_overload(signature, context)
+        finally:
+            del context.refresh
+    if stored:
+        dispatcher.add_overload(stored)
 
 
 @cache
