@@ -23,6 +23,7 @@ import polars as pl
 import charlm
 from benchmarks.harness import row, table
 from charlm.errors import GateError, InputError
+from charlm.frame import runs
 from charlm.jobs.gates import Gate
 from charlm.phrases.grouping.dates import PERIODS, Dates, signs_of_order
 from charlm.sources import TextOptions, read, resolve
@@ -121,6 +122,8 @@ def manifest(data, rng):
     kind = source.parent.name
     copy = shutil.copytree(source, out / kind / source.name, symlinks=True)
     (copy / "current/manifest.json").write_bytes(data)
+    for asked in ([], [f"{kind}/{source.name}"]):
+        runs.output([*asked, "--out", str(out)])
     run = find_run(kind, source.name, out).whole()
     for name in run.manifest.tables:
         run.read(name)
@@ -132,6 +135,7 @@ def manifest(data, rng):
 
 MANIFESTS = {
     file.parent.name: file
+    for stored in FIXTURES.glob("format-*")
     for dataset in (
         "model/owls",
         "model/stupid",
@@ -139,7 +143,7 @@ MANIFESTS = {
         "name_model/villages",
         "counts/owls",
     )
-    for file in (STORED / dataset).glob("runs/*/manifest.json")
+    for file in (stored / dataset).glob("runs/*/manifest.json")
 }
 TABLE = {
     "column": (None, None, "1", "a.b"),

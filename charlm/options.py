@@ -13,6 +13,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from charlm.errors import InputError
 
 REQUIRED = ...
+_NUMBERS = {"int_parsing": "a whole number in digits", "float_parsing": "a number such as 0.3"}
 
 
 def flag(name: str) -> str:
@@ -83,6 +84,8 @@ class Options(BaseModel):
         except ValidationError as error:
             problem = error.errors()[0]
             cause = problem["msg"].removeprefix("Value error, ")
+            if wanted := _NUMBERS.get(problem["type"]):
+                cause = f"give {wanted}, not {problem['input']!r}."
             if problem["type"] == "missing":
                 cause = f"{flag(str(problem['loc'][0]))} is required."
             elif problem["loc"]:

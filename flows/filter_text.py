@@ -12,9 +12,9 @@ from charlm.jobs.export_records import export_kept
 from charlm.jobs.job import Job
 from charlm.jobs.options import JobOptions
 from charlm.jobs.recipe import Recipe
-from charlm.lm.options import ScoringModels
+from charlm.lm.options import ModelsAndCorpus
 from charlm.lm.score.scorer import Scorer
-from charlm.options import option
+from charlm.options import REQUIRED, option
 from charlm.phrases.matching.reference import Reference, SearchOptions
 from charlm.store.draft import Draft, Outcome
 from charlm.store.run import Run
@@ -24,9 +24,12 @@ class FilterOptions(Judging, SearchOptions):
     pass
 
 
-class Options(ScoringModels, FilterOptions, JobOptions):
+class Options(FilterOptions, ModelsAndCorpus, JobOptions):
     main = ("model", "corpus", "reference", "require", "best", "against", "export", "out")
 
+    model: str = option(
+        REQUIRED, "A model of ordinary prose, which ngram_model makes", min_length=1
+    )
     export: str | None = option(
         None, "Also write each file's kept records into this folder", title="FOLDER"
     )

@@ -1,6 +1,5 @@
 """A corpus and phrases -> `matches`, each with the text around it."""
 
-from dataclasses import replace
 from typing import Literal, Self
 
 from pydantic import model_validator
@@ -9,7 +8,7 @@ from charlm.frame import define
 from charlm.jobs.job import Job
 from charlm.jobs.options import JobOptions
 from charlm.jobs.recipe import Recipe
-from charlm.jobs.showing import ShowOptions
+from charlm.jobs.showing import ShowOptions, note_lost_answer
 from charlm.options import option
 from charlm.phrases.matching import concordance
 from charlm.phrases.matching.concordance import ConcordanceOptions, Search, write_matches
@@ -48,12 +47,12 @@ def build(job: Job, options: Options) -> Run:
         return write_matches(search, source, reading, job.earlier_work(recipe), job.workers, draft)
 
     run = job.produce(recipe.tokenizing(tokenizer), write)
+    note_lost_answer(job, run)
     if not (options.top or options.export):
         return run
     rows = concordance.first_matches(run, options.top)
     job.export(rows, ["left", "match", "right"])
-    preview = concordance.lines_of(rows) if options.top else run.manifest.preview
-    return Run(run.path, replace(run.manifest, preview=preview))
+    return run.showing(concordance.lines_of(rows)) if options.top else run
 
 
 def forecast(job: Job, options: Options) -> int:

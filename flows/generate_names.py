@@ -13,7 +13,7 @@ from charlm.jobs.options import JobOptions
 from charlm.jobs.recipe import Recipe
 from charlm.names.generate.ledger import open_ledger
 from charlm.names.lists.reading import listed_names, resolve_list
-from charlm.names.model import NameModel
+from charlm.names.model import HAS_NO_GROUPS, NameModel
 from charlm.names.options import (
     MODEL_HELP,
     BlendOptions,
@@ -35,7 +35,7 @@ class Options(DrawOptions, BlendOptions, SequenceOptions, EpochOptions, JobOptio
     main = ("names", "model", "by", "count", "starts_with", "seed", "export", "out")
 
     model: Addresses = option([], f"{MODEL_HELP}. Several are blended", title="MODEL")
-    exclude: Addresses = option([], "A list of names to leave out")
+    exclude: Addresses = option([], "A list of names to leave out", title="SOURCE")
     block: Addresses = option([], "A list of words that no name may hold", title="FILE")
     export: ExportPath = None
 
@@ -44,6 +44,8 @@ class Options(DrawOptions, BlendOptions, SequenceOptions, EpochOptions, JobOptio
         of_training = {"names", "drop_chars", "frequency", *EpochOptions.model_fields}
         if self.model and (given := self.model_fields_set & of_training):
             raise ValueError(f"--model is trained already. Drop it, or {flag(min(given))}.")
+        if self.model and self.where and not (self.exclude or self.block):
+            raise ValueError("--model is trained already. For --where, give --names in its place.")
         if self.weight and len(self.model) < 2:
             raise ValueError("--weight is for a blend. Give --model at least twice.")
         return self
@@ -82,7 +84,7 @@ def build(job: Job, options: Options) -> Run:
 def _models(job: Job, options: Options) -> list[Run]:
     runs = [job.open("name_model", name) for name in options.model]
     if options.by and not all(run.manifest.parameters.get("by") for run in runs):
-        raise InputError("--by needs a model that was trained with --by.")
+        raise InputError(HAS_NO_GROUPS)
     # The seed is that of the draws: a new one must not train a new model.
     training = train_names.Options.within(options.replace(seed=0))
     return runs or [train_names.build(job.upstream(), training)]

@@ -27,7 +27,7 @@ class Options(DrawOptions, ModelOptions, CorpusOptions, JobOptions):
     main = ("model", "corpus", "prompt", "count", "temperature", "seed", "export", "out")
 
     model: str | None = option(None, f"{MODEL_HELP} (default: one of --corpus)")
-    prompts: str | None = option(None, "File with one prompt on each line")
+    prompts: str | None = option(None, "File with one prompt on each line", title="FILE")
     export: ExportPath = None
     keep_case: bool | None = option(None, "Do not lower-case (default: on, but for plain draws)")  # type: ignore[assignment]
     segment: Segmenting | None = option(  # type: ignore[assignment]

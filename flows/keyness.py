@@ -25,7 +25,9 @@ class Options(KeynessOptions, ShowOptions, CorpusOptions, JobOptions):
 
     main = ("corpus", "reference", "by", "order", "top", "export", "out")
 
-    reference: Addresses = option([], "The corpus to compare with, read with the same options")
+    reference: Addresses = option(
+        [], "The corpus to compare with, read with the same options", title="SOURCE"
+    )
 
     @model_validator(mode="after")
     def _one_comparison(self) -> Self:

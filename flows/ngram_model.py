@@ -16,7 +16,8 @@ from charlm.lm.arpa.importing import write_imported
 from charlm.lm.estimate.holdout import Split
 from charlm.lm.estimate.vocabulary import listed_words
 from charlm.lm.estimate.write import write_model
-from charlm.lm.model.stored import LISTED, StoredModel, lexicon_bytes
+from charlm.lm.model.facts import LISTED
+from charlm.lm.model.stored import StoredModel, lexicon_bytes
 from charlm.lm.model.typography import learn
 from charlm.lm.options import ImportOptions, ModelOptions
 from charlm.lm.refine.options import RefineOptions
@@ -39,7 +40,7 @@ class Options(RefineOptions, ModelOptions, ImportOptions, CorpusOptions, JobOpti
         None, "Tune, prune or export this stored model instead", title="MODEL"
     )
     tokenizer: NameOrFile | None = option(
-        None, f"{TOKENIZER_HELP} (default: words; whitespace with --from-arpa)"
+        None, f"{TOKENIZER_HELP} (default: words; whitespace with --from-arpa)", title="NAME|FILE"
     )  # type: ignore[assignment]
 
     @model_validator(mode="before")
@@ -51,19 +52,23 @@ class Options(RefineOptions, ModelOptions, ImportOptions, CorpusOptions, JobOpti
         return values | {"tokenizer": values.get("tokenizer") or default}
 
     @model_validator(mode="after")
-    def _imports_or_estimates(self) -> Self:
-        needless = {*ModelOptions.model_fields, "corpus"} - {"arpa"}
-        needless |= set() if self.tune else set(CorpusChoice.model_fields)
+    def _finished_model_needs_no_estimating(self) -> Self:
+        unused = {*ModelOptions.model_fields, "corpus"} - {"arpa"}
+        if not self.tune:  # Its sample is read with these.
+            unused |= set(CorpusChoice.model_fields)
         if self.from_model:
-            needless |= {"from_arpa", "token_pattern", "keep_case", "no_punctuation", "segment"}
-            needless |= {"tokenizer"} if self.tokenizer != "words" else set()
-            if not self.changed(*RefineOptions.model_fields):
-                raise ValueError("--from-model needs --tune, --max-ngrams or --arpa.")
+            unused |= {"from_arpa", "token_pattern", "keep_case", "no_punctuation", "segment"}
+            unused |= {"tokenizer"} if self.tokenizer != "words" else set()
         else:
-            needless -= ImportOptions.model_fields.keys()
-        for given in self.changed("from_model", "from_arpa"):
-            for unused in sorted(self.changed(*needless)):
-                raise ValueError(f"{given} takes a finished model, so {unused} has no use.")
+            unused -= set(ImportOptions.model_fields)
+        if (given := self.changed("from_model", "from_arpa")) and (others := self.changed(*unused)):
+            raise ValueError(f"{given[0]} takes a finished model, so {min(others)} has no use.")
+        return self
+
+    @model_validator(mode="after")
+    def _can_be_done(self) -> Self:
+        if self.from_model and not self.changed(*RefineOptions.model_fields):
+            raise ValueError("--from-model needs --tune, --max-ngrams or --arpa.")
         if self.smoothing != "kneser-ney" and self.changed("tune", "max_ngrams"):
             raise ValueError("--tune and --max-ngrams need --smoothing kneser-ney.")
         if self.segment == "none" and self.smoothing != "stupid-backoff":

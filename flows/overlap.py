@@ -15,7 +15,7 @@ from charlm.tokens.size import reading_bytes
 
 
 class OverlapOptions(SearchOptions):
-    reference: Addresses = option(REQUIRED, REFERENCE_HELP, min_length=1)
+    reference: Addresses = option(REQUIRED, REFERENCE_HELP, title="SOURCE", min_length=1)
 
 
 class Options(OverlapOptions, JobOptions):

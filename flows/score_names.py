@@ -19,7 +19,7 @@ class Options(ScoreOptions, JobOptions):
     main = ("model", "names", "out")
 
     model: str = option(REQUIRED, MODEL_HELP)
-    names: Addresses = option(REQUIRED, NAMES_HELP, min_length=1)
+    names: Addresses = option(REQUIRED, NAMES_HELP, title="SOURCE", min_length=1)
 
 
 def build(job: Job, options: Options) -> Run:

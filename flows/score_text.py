@@ -1,12 +1,10 @@
 """A model and a corpus -> `scores`, one row for each document."""
 
-from typing import Any
-
 from charlm.frame import define
 from charlm.jobs.job import Job
 from charlm.jobs.options import JobOptions
 from charlm.jobs.recipe import Recipe
-from charlm.lm.options import ScoreExtras, ScoringModels
+from charlm.lm.options import ModelsAndCorpus, ScoreExtras, ScoringModels
 from charlm.lm.score.scorer import EXPANSION, Scorer
 from charlm.lm.score.write import write_scores
 from charlm.sources import Source
@@ -21,7 +19,7 @@ class ScoreOptions(ScoreExtras, GivenCorpus):
     pass
 
 
-class Options(ScoringModels, ScoreOptions, JobOptions):
+class Options(ScoreOptions, ModelsAndCorpus, JobOptions):
     main = ("model", "corpus", "against", "with_text", "per_token", "out")
 
 
@@ -38,7 +36,7 @@ def build(job: Job, options: Options) -> Run:
     return job.produce(recipe, write)
 
 
-def forecast(job: Job, options: Any, expansion: int = EXPANSION) -> int:
+def forecast(job: Job, options: ModelsAndCorpus, expansion: int = EXPANSION) -> int:
     model, against = open_models(job, options)
     reading = reading_bytes(*open_corpus(job, options, model), expansion)
     return Scorer.of(model, against).size() + reading

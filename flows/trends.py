@@ -9,7 +9,7 @@ from charlm.jobs.options import JobOptions
 from charlm.jobs.recipe import Recipe
 from charlm.jobs.showing import ShowOptions, shown, stop_list
 from charlm.phrases.grouping.groups import blaming_the_period, carrying
-from charlm.phrases.trends import TrendOptions, write_trends
+from charlm.phrases.trends.write import TrendOptions, write_trends
 from charlm.store.run import Run
 from charlm.tokens.options import CorpusOptions
 

@@ -15,14 +15,15 @@ from charlm.jobs.job import Job
 FIXTURES = Path(__file__).parent / "fixtures"
 
 
-def build_flow(flow, **options):
+def result_of(flow, **options):
     module = import_module(f"flows.{flow}")
     values = {name: str(v) if isinstance(v, Path) else v for name, v in options.items()}
-    return (
-        Definition(flow, module.Options, module.build, getattr(module, "forecast", None))
-        .run(module.Options.parse(**values))
-        .run
-    )
+    definition = Definition(flow, module.Options, module.build, getattr(module, "forecast", None))
+    return definition.run(module.Options.parse(**values))
+
+
+def build_flow(flow, **options):
+    return result_of(flow, **options).run
 
 
 def flow_command(flow, *arguments, out):

@@ -1,32 +1,22 @@
-"""Temperature, top-k and drawing, over rows of weights that need not sum to 1."""
+"""Temperature and drawing, over rows of weights that need not sum to 1."""
 
 import numpy as np
 
 
-def reshape(weights: np.ndarray, temperature: float, top_k: int | None = None) -> np.ndarray:
-    """Weights [n, k] raised to 1 / temperature, with all but each row's `top_k` largest zeroed.
+def reshape(weights: np.ndarray, temperature: float) -> np.ndarray:
+    """Weights [n, k] raised to 1 / temperature.
 
     Temperature 0 keeps only the largest. Of equal weights, the lowest index is kept. The result is
     not normalised, and is `weights` itself when there is nothing to do.
     """
     if temperature == 0:
         return weights * (np.arange(weights.shape[1]) == weights.argmax(axis=1, keepdims=True))
-    if top_k is not None and top_k < weights.shape[1]:
-        weights = weights * _largest(weights, top_k)
     if temperature == 1:
         return weights
     # With each row's largest at exactly 1, no power overflows or empties the row.
     peak = weights.max(axis=1, keepdims=True)
     scaled = weights / np.where(peak > 0, peak, 1)
     return np.power(scaled, min(max(1 / temperature, 1e-30), 1e30), out=scaled)
-
-
-def _largest(weights: np.ndarray, count: int) -> np.ndarray:
-    """A mask of exactly `count` entries in each row."""
-    cutoff = np.partition(weights, -count, axis=1)[:, -count, None]
-    above, tied = weights > cutoff, weights == cutoff
-    room = count - above.sum(axis=1, keepdims=True)
-    return above | (tied & (tied.cumsum(axis=1) <= room))
 
 
 def draw(weights: np.ndarray, rng: np.random.Generator) -> np.ndarray:

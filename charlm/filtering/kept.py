@@ -13,7 +13,7 @@ from charlm.filtering.rules import CODES, KEPT, REASONS
 from charlm.sources.records.originals import taken
 from charlm.sources.records.tables import Records, common_schema
 from charlm.store.draft import Draft
-from charlm.store.run import Json
+from charlm.store.manifest import Json
 
 EXAMPLES = 3
 EXAMPLE_CHARACTERS = 300

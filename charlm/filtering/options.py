@@ -16,7 +16,9 @@ class Judging(Options):
 
     skip_rule: list[Rule] = option([], "A default rule to turn off")
     require: list[Annotated[str, AfterValidator(readable)]] = option(
-        [], "A SQL condition on the signals and the record's fields, as in 'perplexity < 900'"
+        [],
+        "A SQL condition on the signals and the record's fields, as in 'perplexity < 900'",
+        title="CONDITION",
     )
     best: float = option(1.0, "Of what passes, keep this share: the most like --model", gt=0, le=1)
 

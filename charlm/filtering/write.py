@@ -18,7 +18,7 @@ from charlm.filtering.tables import VERDICTS
 from charlm.runtime.workers import Workers
 from charlm.sources import Source
 from charlm.store.draft import Draft, Outcome
-from charlm.store.run import Json, Metrics
+from charlm.store.manifest import Json, Metrics
 from charlm.tokens.corpus import Part, ShardedCorpus
 from charlm.tokens.options import Reading
 from charlm.tokens.pieces import beside_files

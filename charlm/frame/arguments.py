@@ -9,17 +9,6 @@ from charlm.errors import InputError
 from charlm.options import Options, flag
 from charlm.sources import redact
 
-_PLACEHOLDERS = {
-    **dict.fromkeys(["vocabulary", "from_arpa", "prompts", "export"], "FILE"),
-    **dict.fromkeys(["by", "meta"], "COLUMN"),
-    **dict.fromkeys(["corpus", "names", "reference", "exclude", "tune"], "SOURCE"),
-    **dict.fromkeys(["prompt", "starts_with", "ends_with"], "TEXT"),
-    **{"expect": "CONDITION", "memory": "SIZE", "scheduler": "ADDRESS", "dataset": "NAME"},
-    **{"tokenizer": "NAME|FILE", "token_pattern": "REGEX", "where": "COLUMN=VALUE"},
-    **{"date_format": "PATTERN", "require": "CONDITION", "against": "MODEL"},
-    **{"reference_column": "COLUMN"},
-}
-
 
 class _Once(Action):
     """Left to itself, argparse keeps the last of two values without a word."""
@@ -71,7 +60,7 @@ def parser_for(name: str, purpose: str, options: type[Options]) -> ArgumentParse
 def _argument(field: str, declared: FieldInfo) -> dict[str, Any]:
     text = (declared.description or "").replace("%", "%%")
     kinds = (declared.annotation, *get_args(declared.annotation))
-    placeholder = declared.title or _PLACEHOLDERS.get(field, field.upper())
+    placeholder = declared.title or field.upper()
     if bool in kinds:
         return {"action": "store_true", "help": text}
     choices = [str(c) for kind in kinds if get_origin(kind) is Literal for c in get_args(kind)]
@@ -81,7 +70,8 @@ def _argument(field: str, declared: FieldInfo) -> dict[str, Any]:
         if int in kinds:
             return argument | {"action": "extend", "nargs": "+", "help": text}
         needed = "required; " if declared.is_required() else ""
-        return argument | {"action": "append", "help": f"{text} ({needed}repeatable)"}
+        text = f"{text} ({needed}repeatable)".replace(") (", "; ")
+        return argument | {"action": "append", "help": text}
     if declared.is_required():
         return argument | {"help": f"{text} (required)"}
     shown = declared.default not in (None, "")

@@ -25,6 +25,7 @@ class Result:
     run: Run
     reused: bool
     notes: list[str]
+    export: str | None
 
     @property
     def headline(self) -> str:
@@ -53,7 +54,7 @@ class Definition(Generic[FlowOptions]):
                     raise
                 clear_frames(refusal.__traceback__)  # They hold what did not fit.
                 raise refusal.covering(partial(self.forecast, job, options)) from None
-            return Result(run, run.address in job.reused, job.notes)
+            return Result(run, run.address in job.reused, job.notes, job.export_path)
 
 
 def _cluster(scheduler: str | None) -> AbstractContextManager[Cluster | None]:

@@ -16,7 +16,7 @@ from prefect.cache_policies import NO_CACHE
 from pydantic import Field
 from pydantic.fields import FieldInfo
 
-from charlm.errors import InputError, MissingError
+from charlm.errors import GateError, InputError, MissingError
 from charlm.frame.definition import Definition, Result
 from charlm.frame.reporting import Reporter, cause_of
 from charlm.jobs.options import JobOptions
@@ -151,11 +151,20 @@ def _minding_the_folder(options: JobOptions) -> Iterator[None]:
 
 
 def _run(definition: Definition[Any], options: JobOptions) -> Result:
+    for name in ("engine", "flow_runs", "task_runs"):
+        logging.getLogger(f"prefect.{name}").addFilter(_without_needless_traceback)
     reporter = Reporter()
     with reporter.listening():
         result = definition.run(options, _task)
     reporter.report(result)
     return result
+
+
+def _without_needless_traceback(record: logging.LogRecord) -> bool:
+    """Bad input and a missed gate have a message that says it all."""
+    if record.exc_info and isinstance(record.exc_info[1], InputError | GateError):
+        record.exc_info = None
+    return True
 
 
 def _task(name: str, work: Callable[[], Any]) -> Any:

@@ -12,24 +12,26 @@ from charlm.store import promotion
 from charlm.store.dataset import NAME, Dataset, datasets
 from charlm.store.finding import pick_run
 from charlm.store.listing import Row, describe_dataset, describe_runs
+from charlm.store.manifest import Json
 from charlm.store.workspace import Workspace
 
 USAGE = "%(prog)s [KIND[/DATASET]]\n       %(prog)s promote KIND/DATASET RUN"
 SHOWN_METRICS = 3
 # The first few of these that a run has tell the most about it.
 _MAIN_METRICS = (
-    *("perplexity", "pseudo_perplexity", "nats_per_char", "names", "shortfall", "samples"),
-    *("collocations", "key_ngrams", "ngrams", "tokens", "documents", "vocabulary"),
+    *("kept", "kept_share", "matches", "overlapping_documents", "trends", "collocations"),
+    *("key_ngrams", "perplexity", "pseudo_perplexity", "tuning_perplexity", "nats_per_char"),
+    *("names", "shortfall", "samples", "ngrams", "tokens", "documents", "vocabulary"),
     *("datasets", "warnings"),
 )
 
 
 def main(arguments: list[str]) -> None:
-    as_command(lambda: _output(arguments))
+    as_command(lambda: output(arguments))
 
 
 @s3_errors_translated()
-def _output(arguments: list[str]) -> str:
+def output(arguments: list[str]) -> str:
     parser = Parser("charlm runs", USAGE, "List datasets or one's runs, or make a run current.")
     parser.add_argument("words", nargs="*", metavar="KIND/DATASET", help="As in model/brown")
     parser.add_argument("--out", help="Output root (default: $CHARLM_OUT, else data)")
@@ -92,5 +94,9 @@ def _size(size: int) -> str:
 
 def _main(row: Row) -> str:
     figures = [(name, value) for name in _MAIN_METRICS if (value := row["metrics"].get(name))]
-    totals = ((name, sum(v) if isinstance(v, list) else v) for name, v in figures[:SHOWN_METRICS])
-    return ", ".join(f"{name} {cell(value)}" for name, value in totals)
+    return ", ".join(f"{name} {cell(_total(value))}" for name, value in figures[:SHOWN_METRICS])
+
+
+def _total(value: Json) -> Json:
+    is_by_order = isinstance(value, list) and all(isinstance(own, int) for own in value)
+    return sum(value) if is_by_order else value

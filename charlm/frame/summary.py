@@ -5,9 +5,14 @@ from pathlib import Path
 
 from charlm.frame.definition import Result
 from charlm.storage import below, storage_of
-from charlm.store.run import Json, Run
+from charlm.store.manifest import Json
+from charlm.store.run import Run
 
 WIDEST_CELL = 160
+_TELLING_AT_ZERO = (
+    *("new_documents", "oov", "kept", "matches", "overlapping_documents", "names", "samples"),
+    *("collocations", "key_ngrams", "trends"),
+)
 # Controls could steer a terminal, and directional overrides could disguise a line.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -18,25 +23,27 @@ def plain(text: str) -> str:
 
 def summary(result: Result) -> str:
     run, notes = result.run, "\n".join(map(plain, result.notes))
-    blocks = table(run.manifest.preview), figures(run), notes, f"{result.headline}\n{_paths(run)}"
+    written = [*_paths(run), *filter(None, [result.export])]
+    published = "\n  ".join([result.headline, *map(plain, written)])
+    blocks = table(run.manifest.preview), figures(run), notes, published
     return "\n\n".join(block for block in blocks if block)
 
 
 def figures(run: Run) -> str:
     metrics = run.manifest.metrics.items()
-    shown = {name: value for name, value in metrics if value or name in ("new_documents", "oov")}
+    shown = {name: value for name, value in metrics if value or name in _TELLING_AT_ZERO}
     width = max(map(len, shown), default=0)
     return "\n".join(f"{name:<{width}}  {cell(value)}" for name, value in shown.items())
 
 
-def _paths(run: Run) -> str:
+def _paths(run: Run) -> list[str]:
     current = run.path.parent.parent / "current"
     storage = storage_of(run.path)
     folder = current if storage.real(current) == storage.real(run.path) else run.path
     folder = Path(*steps) if (steps := below(folder, Path.cwd())) else folder
     names = [facts["path"] for facts in run.manifest.tables.values()]
     names += [name for name in ("model.arpa", "index.html") if name in run.manifest.files]
-    return "\n".join(f"  {plain(str(folder))}/{name}" for name in names)
+    return [f"{folder}/{name}" for name in names]
 
 
 def table(rows: list[dict[str, Json]]) -> str:

@@ -25,7 +25,7 @@ def _usable(path: str | None) -> str | None:
 
 ExportPath = Annotated[
     str | None,
-    Field(description="Also write the result to this .txt, .csv or .xlsx file"),
+    Field(description="Also write the result to this .txt, .csv or .xlsx file", title="FILE"),
     AfterValidator(_usable),
 ]
 

@@ -6,7 +6,7 @@ from charlm.errors import InputError
 from charlm.sources import Source
 from charlm.sources.locate.listing import matches
 from charlm.storage import below, location, storage_of
-from charlm.store.run import MANIFEST
+from charlm.store.run import MANIFEST, Run
 
 _OWN_FOLDERS = ("runs", "current", "published")
 
@@ -21,6 +21,17 @@ def refuse_inside_runs(export: str, root: Path) -> None:
             f"--export: {export} lies among published runs, which never change. "
             "Choose a place outside the dataset's folder."
         )
+
+
+def refuse_over_origin(export: str, run: Run) -> None:
+    """A model's list or corpus is no input of a job that uses the model, but is as precious."""
+    for option in ("names", "corpus"):
+        given = run.manifest.parameters.get(option)
+        addresses = given if isinstance(given, list) else [given]
+        if str(location(export)) in addresses or str(_real(export)) in addresses:
+            raise InputError(
+                f"--export: {run.manifest.dataset} was made from {export}. Choose another place."
+            )
 
 
 def refuse_among(export: str, source: Source, root: Path) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from charlm.errors import GateError, InputError
-from charlm.store.run import Metrics
+from charlm.store.manifest import Metrics
 
 COMPARISONS = {
     ">=": operator.ge,
@@ -47,8 +47,9 @@ class Gate:
             raise InputError(f"--expect: no metric {self.metric!r}. This run has: {known}.")
         value = figures[self.metric]
         if value is None or not COMPARISONS[self.comparison](value, self.bound):
+            found = value and round(value, 6)
             raise GateError(
-                f"Expected {self.text}, but {self.metric} is {value}. The current run is unchanged."
+                f"Expected {self.text}, but {self.metric} is {found}. The current run is unchanged."
             )
 
 

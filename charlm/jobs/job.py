@@ -14,7 +14,7 @@ import polars as pl
 from charlm import __version__
 from charlm.errors import GateError, InputError, s3_errors_translated
 from charlm.jobs.export import export
-from charlm.jobs.export_guard import refuse_among, refuse_inside_runs
+from charlm.jobs.export_guard import refuse_among, refuse_inside_runs, refuse_over_origin
 from charlm.jobs.gates import Gate
 from charlm.jobs.naming import default_dataset
 from charlm.jobs.options import JobOptions
@@ -22,11 +22,12 @@ from charlm.jobs.recipe import Recipe
 from charlm.runtime.workers import Cluster, Result, Workers
 from charlm.sources import Source, combined, resolve
 from charlm.storage import below, output_root
-from charlm.store import derived, novelty, promotion, receipts, retention
+from charlm.store import novelty, promotion, receipts, retention
 from charlm.store.dataset import Dataset, safe_name
 from charlm.store.draft import Draft, Outcome, tables_in
 from charlm.store.finding import find_run
-from charlm.store.run import FORMAT_VERSION, Manifest, Metrics, Run
+from charlm.store.manifest import Manifest, Metrics
+from charlm.store.run import FORMAT_VERSION, Run
 from charlm.store.workspace import Workspace
 from charlm.tokens.sharding import EarlierWork
 
@@ -47,6 +48,8 @@ class Job:
     """False while a flow runs on the way to the one that was asked for."""
     produced: list[Run] = field(default_factory=list)
     reused: set[str] = field(default_factory=set)
+    displaced: list[Run] = field(default_factory=list)
+    """The run that was current before the one that was asked for."""
     notes: list[str] = field(default_factory=list)
     """What the summary should tell the user."""
 
@@ -60,8 +63,8 @@ class Job:
         job.step("open-store", workspace.enter)
         try:
             with s3_errors_translated():
-                if job._export:
-                    refuse_inside_runs(job._export, job.root)
+                if job.export_path:
+                    refuse_inside_runs(job.export_path, job.root)
                 if cluster and not cluster.can_read([str(workspace.path)]):
                     raise InputError(f"--out: not every Dask worker can reach {job.root}.")
                 yield job
@@ -75,7 +78,7 @@ class Job:
         return self.workspace.root
 
     @property
-    def _export(self) -> str | None:
+    def export_path(self) -> str | None:
         return getattr(self.options, "export", None)
 
     def upstream(self) -> "Job":
@@ -109,8 +112,8 @@ class Job:
         finders = (partial(resolver, a, sha256=sha256, out=self.root) for a in addresses)
         sources = [self.step("fetch", find) for find in finders]
         for source in sources:
-            if self._export:
-                refuse_among(self._export, source, self.root)
+            if self.export_path:
+                refuse_among(self.export_path, source, self.root)
         return combined(sources)
 
     def open(self, kind: str, reference: str) -> Run:
@@ -120,6 +123,8 @@ class Job:
             with self.workspace.lock():
                 run = find_run(kind, reference, self.root).whole()
                 self.workspace.use(run.path)
+            if self.export_path:
+                refuse_over_origin(self.export_path, run)
             return run
 
         return self.step(f"open-{kind}", find)
@@ -169,12 +174,12 @@ class Job:
 
     def exported(self, run: Run, column: str) -> Run:
         """Apply `--export` to a run's main table, which is named after its kind."""
-        if self._export:
+        if self.export_path:
             self.export(run.read(run.manifest.kind), column)
         return run
 
     def export(self, rows: pl.DataFrame, columns: str | list[str]) -> None:
-        if path := self._export:
+        if path := self.export_path:
             self.step("export", lambda: export(rows, columns, path))
 
     def _reuse(self, recipe: Recipe) -> Run | None:
@@ -186,7 +191,7 @@ class Job:
                 return None
             metrics = novelty.with_skipped_files(run.manifest, recipe.inputs[0])
             metrics = self._checked(metrics, run.path, dataset.current())
-            promotion.offer(run, dataset, self.workspace, self.requested)
+            self._offer(run, dataset)
             self.reused.add(run.address)
             return Run(run.path, replace(run.manifest, metrics=metrics))
 
@@ -236,8 +241,13 @@ class Job:
                 files={name: written[name].size for name in sorted(written)},
             )
             run = self.workspace.commit(draft, manifest, dataset.path)
-            promotion.offer(run, dataset, self.workspace, self.requested)
+            self._offer(run, dataset)
         return run
+
+    def _offer(self, run: Run, dataset: Dataset) -> None:
+        if self.requested and (before := dataset.current()):
+            self.displaced.append(before)
+        promotion.offer(run, dataset, self.workspace, self.requested)
 
     def _checked(self, metrics: Metrics, folder: Path, current: Run | None) -> Metrics:
         metrics = novelty.with_new_documents(metrics, folder, current)
@@ -247,19 +257,6 @@ class Job:
 
     def _tidy(self, published: Dataset | None) -> None:
         """Apply `--keep`. A job that published nothing still clears unneeded upstream runs."""
-        keep = self.options.keep
-        if not (self.requested and keep):
-            return
-
-        def delete() -> None:
-            own = {run.address for run in self.produced}
-            upstream = {Dataset(run.path.parent.parent).address for run in self.produced}
-            upstream -= {published.address} if published else set()
-            with self.workspace.lock():
-                beyond = retention.surplus(published, keep) if published else []
-                in_use = self.workspace.in_use() | own
-                for old in retention.expendable(self.root, beyond, upstream, in_use):
-                    self.workspace.delete(old)
-            derived.sweep(self.root)
-
-        self.step("delete-old-runs", delete)
+        if self.requested and (keep := self.options.keep):
+            apply = partial(retention.apply, self.workspace, published, keep, self.produced)
+            self.step("delete-old-runs", apply)

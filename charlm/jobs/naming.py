@@ -5,7 +5,7 @@ from pathlib import Path
 
 from charlm.jobs.recipe import Recipe
 from charlm.store.dataset import Dataset, datasets, safe_name
-from charlm.store.run import Json, Manifest
+from charlm.store.manifest import Json, Manifest
 
 _SUFFIX_LENGTH = 6
 _USUAL_COLUMNS = ("text", "name")

@@ -14,14 +14,22 @@ class JobOptions(Options):
     """Every flow"""
 
     out: str | None = option(
-        None, "Output root: a folder or s3://… (default: $CHARLM_OUT, else data)"
+        None, "Output root: a folder or s3://… (default: $CHARLM_OUT, else data)", title="FOLDER"
     )
-    dataset: str | None = option(None, "Name to publish under (default: the input's name)")
+    dataset: str | None = option(
+        None, "Name to publish under (default: the input's name)", title="NAME"
+    )
     force: bool = option(False, "Run even when up to date")
     keep: int | None = option(None, "Delete this dataset's runs beyond the newest N", ge=1)
-    expect: list[str] = option([], "Publish only if a metric meets this, as in 'tokens>=1e6'")
-    memory: str | None = option(None, "Memory budget, as in 2GB (default: half the machine's)")
-    scheduler: str | None = option(None, "Address of a Dask scheduler to run the shards on")
+    expect: list[str] = option(
+        [], "Publish only if a metric meets this, as in 'tokens>=1e6'", title="CONDITION"
+    )
+    memory: str | None = option(
+        None, "Memory budget, as in 2GB (default: half the machine's)", title="SIZE"
+    )
+    scheduler: str | None = option(
+        None, "Address of a Dask scheduler to run the shards on", title="ADDRESS"
+    )
 
     @field_validator("dataset", "memory", "expect")
     @classmethod

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field, replace
 
 from charlm.options import Options
 from charlm.sources import Source, redact
-from charlm.store.run import Input, Json, Run, digest
+from charlm.store.manifest import Input, Json
+from charlm.store.run import Run, digest
 from charlm.text.tokenizers import Tokenizer
 
 

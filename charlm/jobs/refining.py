@@ -7,10 +7,11 @@ from charlm.errors import InputError
 from charlm.jobs.job import Job
 from charlm.jobs.recipe import Recipe
 from charlm.lm.estimate.holdout import Split
-from charlm.lm.model.stored import LISTED, StoredModel
+from charlm.lm.model.facts import LISTED
+from charlm.lm.model.stored import StoredModel
 from charlm.lm.refine.options import RefineOptions
 from charlm.lm.refine.refining import Plan
-from charlm.lm.refine.sample import sample_of
+from charlm.lm.refine.sample import sample_of, unseen_part
 from charlm.lm.refine.write import write_refined
 from charlm.sources import TextOptions
 from charlm.store.draft import Draft, Outcome
@@ -35,6 +36,7 @@ def refine(
     if options.tune and not any(own.has_counts for own in models) and (weights or not others):
         raise InputError("--tune has nothing to fit: only an estimated, whole model has discounts.")
     source = job.fetch(options.tune) if options.tune else None
+    reading, share = unseen_part(source, reading, runs) if source else (reading, 1)
     roles = {f"model_{n}" if others else "model": run for n, run in enumerate(runs, start=1)}
     recipe = Recipe.of("model", options, named_by=len(runs), reusable=True, **roles, tune=source)
     parameters = {} if others else recipe.parameters
@@ -47,7 +49,7 @@ def refine(
 
     def write(draft: Draft) -> Outcome:
         as_the_models = Reading.of(reading, first.tokenizer)
-        sample = sample_of(source, as_the_models, job.workers) if source else None
+        sample = sample_of(source, as_the_models, share, job.workers) if source else None
         plan = Plan(models, list(weights), sample, options.max_ngrams)
         return write_refined(plan, runs[0], options.arpa, holdout, job.workers, draft)
 

@@ -1,11 +1,9 @@
 """What the flows about phrases share: stop words in, and the best rows out."""
 
-from dataclasses import replace
-
 from charlm.errors import InputError, MissingError
 from charlm.jobs.export import ExportPath
 from charlm.jobs.job import Job
-from charlm.options import Options, option
+from charlm.options import Options, flag, option
 from charlm.phrases.findings.rows import Findings
 from charlm.phrases.options import PhraseOptions
 from charlm.phrases.stopwords import lists
@@ -13,6 +11,7 @@ from charlm.sources import Source, lines_of
 from charlm.store.run import Run
 
 EXPORTED = 1000
+_QUESTIONS = ("word", "phrase", "phrases", "by")
 
 
 class ShowOptions(Options):
@@ -42,8 +41,20 @@ def stop_list(
 
 def shown(job: Job, run: Run, options: ShowOptions) -> Run:
     """The run with the preview that `--top` asks for, after any export."""
+    note_lost_answer(job, run)
     if not (options.top or options.export):
         return run
     rows = job.step("find-the-best", lambda: Findings.of(run).for_people(options.top or EXPORTED))
     job.export(rows, "phrase")
-    return Run(run.path, replace(run.manifest, preview=rows.to_dicts())) if options.top else run
+    return run.showing(rows.to_dicts()) if options.top else run
+
+
+def note_lost_answer(job: Job, run: Run) -> None:
+    """A report shows only current runs, so a second question would quietly push out the first."""
+    for before in job.displaced if not job.options.dataset else ():
+        then, now = before.manifest.parameters, run.manifest.parameters
+        if others := [flag(name) for name in _QUESTIONS if then.get(name) != now.get(name)]:
+            job.notes.append(
+                f"This replaces a run with another {others[0]}. To have both in the report, give "
+                "each a --dataset."
+            )

@@ -13,7 +13,7 @@ from charlm.lm.model.contexts import context_tokens, states_after
 from charlm.lm.model.stored import StoredModel, TextModel
 from charlm.lm.options import DrawOptions
 from charlm.lm.score.documents import ScoredDocuments
-from charlm.lm.score.given import Batch, Texts, batches_of
+from charlm.lm.score.given import GivenTexts, Texts, batches_of
 from charlm.ngram.ids import BEGIN, END, SPECIAL_WORDS, UNKNOWN
 from charlm.runtime.workers import Workers, refuse_forked_process
 from charlm.store.finding import Reference, find_run
@@ -75,7 +75,7 @@ class LanguageModel:
         A text may be a list of tokens. With `end=False` its last segment is scored as unfinished.
         """
 
-        def rows(batch: Batch, scored: ScoredDocuments) -> pl.DataFrame:
+        def rows(batch: GivenTexts, scored: ScoredDocuments) -> pl.DataFrame:
             return pl.DataFrame([batch.texts.alias("text"), *scored.by_document()])
 
         return self._scored(rows, texts, end)
@@ -83,7 +83,7 @@ class LanguageModel:
     def score_tokens(self, texts: Texts, *, end: bool = True) -> pl.DataFrame:
         """One row for each token: `doc`, `position`, `token`, `log10_prob`, `order` and `oov`."""
 
-        def rows(batch: Batch, scored: ScoredDocuments) -> pl.DataFrame:
+        def rows(batch: GivenTexts, scored: ScoredDocuments) -> pl.DataFrame:
             columns = scored.by_token()
             columns["doc"] += batch.first_doc
             columns["token"] = columns["token"].dictionary_decode()
@@ -92,9 +92,9 @@ class LanguageModel:
         return self._scored(rows, texts, end)
 
     def _scored(
-        self, rows: Callable[[Batch, ScoredDocuments], pl.DataFrame], texts: Texts, end: bool
+        self, rows: Callable[[GivenTexts, ScoredDocuments], pl.DataFrame], texts: Texts, end: bool
     ) -> pl.DataFrame:
-        def of(batch: Batch) -> pl.DataFrame:
+        def of(batch: GivenTexts) -> pl.DataFrame:
             return rows(
                 batch, ScoredDocuments(self._model, batch.segments(), len(batch.texts), end)
             )

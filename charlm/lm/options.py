@@ -9,6 +9,7 @@ from charlm.options import REQUIRED, Options, option
 from charlm.phrases.options import Order
 from charlm.sources import ReadOptions
 from charlm.text.options import TokenOptions
+from charlm.tokens.options import GivenCorpus
 
 MODEL_HELP = "A model dataset's name under --out, NAME@RUN, or the path of a dataset or run"
 MOST_TOKENS = 100_000
@@ -24,7 +25,9 @@ class ModelOptions(Options):
     alpha: float = option(0.4, "Stupid backoff's factor for each order given up", gt=0, le=1)
     prune: list[int] = option([], "Drop n-grams seen at most so often, order by order, as in 0 0 1")
     max_vocabulary: int | None = option(None, "Keep only the N most frequent words", ge=1)
-    vocabulary: str | None = option(None, "File of the words to keep: the first field of each line")
+    vocabulary: str | None = option(
+        None, "File of the words to keep: the first field of each line", title="FILE"
+    )
     train_unknown: bool = option(False, "Count the words outside a limited vocabulary as <unk>")
     holdout: float = option(0.0, "Share of the corpus to set aside and score", ge=0, lt=1)
     holdout_by: Literal["hash", "tail"] = option(
@@ -63,7 +66,9 @@ class ModelOptions(Options):
 class ImportOptions(TokenOptions):
     """Importing"""
 
-    from_arpa: str | None = option(None, "Import this ARPA file instead of estimating a model")
+    from_arpa: str | None = option(
+        None, "Import this ARPA file instead of estimating a model", title="FILE"
+    )
     encoding: Annotated[str, ReadOptions.model_fields["encoding"]] = "utf-8"
     sha256: Annotated[str | None, ReadOptions.model_fields["sha256"]] = None
 
@@ -72,7 +77,13 @@ class ScoringModels(Options):
     """Scoring"""
 
     model: str = option(REQUIRED, MODEL_HELP, min_length=1)
-    against: str | None = option(None, "A model of general text, to find what is more like --model")
+    against: str | None = option(
+        None, "A model of general text, to find what is more like --model", title="MODEL"
+    )
+
+
+class ModelsAndCorpus(ScoringModels, GivenCorpus):
+    pass
 
 
 class ScoreExtras(Options):
@@ -86,7 +97,7 @@ class DrawOptions(Options):
     """Generating"""
 
     count: int = option(10, "Samples for each prompt", ge=1, le=10**8)
-    prompt: list[str] = option([], "Text to continue")
+    prompt: list[str] = option([], "Text to continue", title="TEXT")
     max_tokens: int = option(50, "The most tokens in a sample", ge=1, le=MOST_TOKENS)
     temperature: float = option(1.0, "Below 1 favours likely tokens; 0 is greedy", ge=0)
     top_k: int | None = option(None, "Draw from the N likeliest tokens only", ge=1)

@@ -47,10 +47,6 @@ class Encoded:
     """Every name's characters, end to end, without markers."""
     lengths: np.ndarray
 
-    @classmethod
-    def from_lists(cls, names: pl.Series) -> Self:
-        return cls(names.explode().to_numpy(), names.list.len().cast(pl.Int64).to_numpy())
-
     def to_lists(self) -> pl.Series:
         return pl.Series("ids", as_lists(self.ids, self.lengths))
 

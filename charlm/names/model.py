@@ -11,8 +11,9 @@ import numpy as np
 import polars as pl
 
 from charlm.errors import InputError
-from charlm.names.alphabet import Alphabet, fold
+from charlm.names.alphabet import Alphabet, caseless, fold
 from charlm.names.architectures import Architecture
+from charlm.names.generate.filters import absent_from, avoiding
 from charlm.names.generate.rounds import explain_shortfall
 from charlm.names.lists.cleaning import refuse_long
 from charlm.names.lists.given import as_column, as_rows
@@ -23,10 +24,11 @@ from charlm.names.options import BlendOptions, DrawOptions
 from charlm.names.style import Style
 from charlm.runtime.workers import Workers
 from charlm.sources import ReadOptions
-from charlm.store.run import Metrics
+from charlm.store.manifest import Metrics
 
 BYTES_PER_NAME = 250
 UNGROUPED = ""
+HAS_NO_GROUPS = "--by needs a model that was trained with --by."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -110,25 +112,26 @@ class NameModel:
     def draw(
         self, options: DrawOptions, avoided: Mapping[str, pl.Series], workers: Workers
     ) -> tuple[pl.DataFrame, Metrics]:
-        """`avoided` is as `checks_for` takes it. No group gets a name that another has."""
+        """`avoided` is as `avoiding` takes it. No group gets a name that another has."""
         wanted = options.count * len(self.styles)
         workers.require(wanted * BYTES_PER_NAME, "This --count", "ask for fewer names")
         # With the same random numbers, each run would first draw the names of all before it.
         published = len(avoided.get("never_repeat", ()))
         rng = np.random.default_rng([options.seed or 0, published] if published else options.seed)
-        elsewhere = [style.names for style in self.styles.values()]
+        checks, keeps_apart = avoiding(avoided), self.groups and not options.unfiltered
+        taken = [caseless(style.folded) for style in self.styles.values() if keeps_apart]
         parts, missed, draws = [], Counter[str](), 0
         for group, style in self.styles.items():
-            if group and not options.unfiltered:
-                avoided = {**avoided, "other_groups": pl.concat(elsewhere)}
+            if keeps_apart:
+                checks["other_groups"] = absent_from(pl.concat(taken))
             try:
-                rows, order = style.fill(options, avoided, rng, workers)
+                rows, request = style.fill(options, checks, rng, workers)
             except InputError as error:
                 raise (InputError(f"In group {group!r}, {error}") if group else error) from None
-            elsewhere.append(rows["name"])
+            taken.append(request.names["key"])
             parts.append(rows.insert_column(1, pl.lit(group).alias("group")) if group else rows)
-            draws += order.candidates
-            missed += order.rejected if order.shortfall else Counter()
+            draws += request.candidates
+            missed += request.rejected if request.shortfall else Counter()
         names = pl.concat(parts)
         shortfall = wanted - names.height
         metrics: Metrics = {"names": names.height, "shortfall": shortfall, "draws": draws}
@@ -139,7 +142,7 @@ class NameModel:
     def score_rows(self, rows: pl.DataFrame, by_group: bool, workers: Workers) -> pl.DataFrame:
         """Add the length and scores to tidied names with their `source` and `row`."""
         if by_group and not self.groups:
-            raise InputError("--by needs a model that was trained with --by.")
+            raise InputError(HAS_NO_GROUPS)
         refuse_long(rows)
         folded, best = fold(rows["name"]), np.full(rows.height, -np.inf)
         chosen = np.full(rows.height, -1)

@@ -17,9 +17,13 @@ MODEL_HELP = "A name model's dataset under --out, NAME@RUN, or the path of a dat
 class ListOptions(ReadOptions):
     """The list"""
 
-    names: Addresses = option([], f"{NAMES_HELP} (default: {DEFAULT_LIST})")
-    drop_chars: str | None = option(None, "Reject names that hold one of these characters")
-    by: str | None = option(None, "Learn a style for each value of this column; source is the file")
+    names: Addresses = option([], f"{NAMES_HELP} (default: {DEFAULT_LIST})", title="SOURCE")
+    drop_chars: str | None = option(
+        None, "Reject names that hold one of these characters", title="CHARACTERS"
+    )
+    by: str | None = option(
+        None, "Learn a style for each value of this column; source is the file", title="COLUMN"
+    )
     frequency: str | None = option(
         None, "A column of numbers: common names weigh more", title="COLUMN"
     )
@@ -28,7 +32,9 @@ class ListOptions(ReadOptions):
 class ScoreOptions(ReadOptions):
     """Scoring"""
 
-    by: str | None = option(None, "The column of each name's group (default: the likeliest group)")
+    by: str | None = option(
+        None, "The column of each name's group (default: the likeliest group)", title="COLUMN"
+    )
 
 
 class ArchitectureOptions(Options):
@@ -75,9 +81,11 @@ class DrawOptions(Options):
     temperature: float | None = option(
         None, "Higher is bolder, 0 is greedy (default: 0.7; window: 0.4)", ge=0
     )
-    starts_with: str = option("", "The beginning of every name")
-    ends_with: str = option("", "The ending of every name")
-    pattern: Pattern = option(None, "A regular expression found in every name, in any case")
+    starts_with: str = option("", "The beginning of every name", title="TEXT")
+    ends_with: str = option("", "The ending of every name", title="TEXT")
+    pattern: Pattern = option(
+        None, "A regular expression found in every name, in any case", title="REGEX"
+    )
     min_length: int | None = option(
         None, "Fewest characters (default: the list's shortest)", ge=1, le=LONGEST_NAME
     )

@@ -18,6 +18,7 @@ import numpy as np
 from charlm.errors import InputError
 from charlm.names.architectures import ARCHITECTURES
 from charlm.names.model import NameModel
+from charlm.names.options import ArchitectureOptions
 from charlm.names.tables import KNOWN
 from charlm.store.draft import Draft
 from charlm.store.run import Run
@@ -39,7 +40,8 @@ def save(trained: "Trained", draft: Draft) -> None:
 
 
 def load(run: Run) -> NameModel:
-    architecture = ARCHITECTURES[run.manifest.parameters["architecture"]]
+    given = {"architecture": run.manifest.parameters.get("architecture")}
+    architecture = ARCHITECTURES[run.checked(ArchitectureOptions, given).architecture]
     try:
         with np.load(io.BytesIO((run.path / WEIGHTS).read_bytes()), allow_pickle=False) as stored:
             weights = dict(stored)

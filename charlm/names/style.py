@@ -11,9 +11,9 @@ from threadpoolctl import threadpool_limits
 from charlm.names.alphabet import Alphabet, fold
 from charlm.names.architectures import Architecture
 from charlm.names.generate.capitals import Capitals
-from charlm.names.generate.filters import checks_for
+from charlm.names.generate.filters import Check, checks_for
 from charlm.names.generate.habits import Habits
-from charlm.names.generate.rounds import Order
+from charlm.names.generate.rounds import Request
 from charlm.names.generate.shape import Shape
 from charlm.names.generate.walk import Walk
 from charlm.names.models.blend import Blend
@@ -53,10 +53,10 @@ class Style:
     def fill(
         self,
         options: DrawOptions,
-        avoided: Mapping[str, pl.Series],
+        avoided: Mapping[str, Check],
         rng: np.random.Generator,
         workers: Workers,
-    ) -> tuple[pl.DataFrame, Order]:
+    ) -> tuple[pl.DataFrame, Request]:
         """The names that were found, and how the search went."""
         lengths = self.folded.str.len_chars().to_numpy()
         shape = Shape.of(options, self.alphabet, int(lengths.min()), int(lengths.max()))
@@ -64,15 +64,15 @@ class Style:
         as_scored = options.unfiltered and temperature == 1
         walk = Walk(self.predictor, self.alphabet, shape, None if as_scored else temperature)
         checks = checks_for(options, self._habits, avoided)
-        order = Order(options.count, checks, not options.unfiltered, rng)
+        request = Request(options.count, checks, not options.unfiltered, rng)
         # Threads share out whole branches, which beats sharing out each small product.
         with threadpool_limits(1, "blas"):
-            order.fill(walk, workers)
-        parts = [part["name"] for part in order.names.iter_slices(_CAPITALISED_AT_ONCE)]
+            request.fill(walk, workers)
+        parts = [part["name"] for part in request.names.iter_slices(_CAPITALISED_AT_ONCE)]
         capitalised = workers.stream(self._capitals.apply, parts)
-        names = pl.concat([order.names["name"].clear(), *capitalised])
+        names = pl.concat([request.names["name"].clear(), *capitalised])
         length = names.str.len_chars().cast(pl.Int64).alias("length")
-        return pl.DataFrame([names, length, order.names["log10_prob"]]), order
+        return pl.DataFrame([names, length, request.names["log10_prob"]]), request
 
     def log10_probabilities(self, folded: pl.Series, workers: Workers) -> np.ndarray:
         """NaN for a name that its alphabet cannot spell."""

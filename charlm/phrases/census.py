@@ -20,7 +20,7 @@ from charlm.ngram.unigrams import whole_unigrams
 from charlm.phrases.streams import CountStreams
 from charlm.phrases.tally import Tally, WordColumn, tallies
 from charlm.runtime.workers import Result, Workers
-from charlm.store.draft import Part
+from charlm.store.draft import PartNumber
 
 SPELT_BYTES_IN_A_FILE = 8_000_000
 
@@ -29,7 +29,7 @@ SPELT_BYTES_IN_A_FILE = 8_000_000
 class Census(Generic[Result]):
     orders: range
     vocabulary: Callable[[], pa.Array]
-    write: Callable[[Part, Tally], Result]
+    write: Callable[[PartNumber, Tally], Result]
     """Takes a part's number and its n-grams. The parts of an order follow in the order of words."""
     scratch: Path
 

@@ -24,7 +24,7 @@ from charlm.phrases.tally import Tally
 from charlm.runtime.workers import Workers, once_per_process
 from charlm.storage import storage_of
 from charlm.store import novelty
-from charlm.store.draft import Draft, Outcome, Part
+from charlm.store.draft import Draft, Outcome, PartNumber
 from charlm.store.run import Run
 from charlm.tokens.stored import Tokens
 
@@ -133,7 +133,7 @@ def _by_group(
     return _Margins(tokens, groups, sizes, files), workers
 
 
-def _save_words(folder: Path, part: Part, words: Tally) -> tuple[Path, int]:
+def _save_words(folder: Path, part: PartNumber, words: Tally) -> tuple[Path, int]:
     path = folder / f"{part[0]}.{part[1]}.words"
     array_files.save(path, {"cells": _cells_of(words, 0), "counts": words.figures["count"]})
     return path, len(words.rows)
@@ -148,7 +148,7 @@ def _write(
     options: CollocationOptions,
     sieve: Sieve,
     draft: Draft,
-    part: Part,
+    part: PartNumber,
     pairs: Tally,
 ) -> int:
     inside, edges = sieve.masks()

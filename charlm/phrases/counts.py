@@ -16,7 +16,7 @@ from charlm.phrases.streams import CountStreams
 from charlm.phrases.tally import Tally
 from charlm.runtime.workers import Workers
 from charlm.store import novelty
-from charlm.store.draft import Draft, Outcome, Part
+from charlm.store.draft import Draft, Outcome, PartNumber
 from charlm.store.run import Run
 from charlm.tokens.stored import Tokens
 
@@ -24,7 +24,7 @@ SHOWN = 3
 
 
 @dataclass(frozen=True)
-class _Part:
+class _Counted:
     order: int
     rows: int
     frequent: pl.DataFrame
@@ -39,12 +39,12 @@ class _Writer:
     """Each group's tokens."""
     draft: Draft
 
-    def __call__(self, part: Part, tally: Tally) -> _Part:
+    def __call__(self, part: PartNumber, tally: Tally) -> _Counted:
         tally, order = tally.at_least(self.options.min_count), len(tally.words)
         tally = tally.of_words(*self.sieve.masks()) if self.options.sifts else tally
         if len(tally.rows) or part == (0, 0):
             self.draft.write(tables.ngrams(order), tally.spelled() | self._figures(tally), part)
-        return _Part(order, len(tally.rows), self._most_frequent(tally))
+        return _Counted(order, len(tally.rows), self._most_frequent(tally))
 
     def _figures(self, tally: Tally) -> dict[str, object]:
         if not self.groups:

@@ -23,7 +23,7 @@ from charlm.phrases.streams import CountStreams
 from charlm.phrases.tally import Tally
 from charlm.runtime.workers import Workers, once_per_process
 from charlm.store import novelty
-from charlm.store.draft import Draft, Outcome, Part
+from charlm.store.draft import Draft, Outcome, PartNumber
 from charlm.store.run import Run
 from charlm.tokens.stored import Tokens
 
@@ -116,7 +116,7 @@ def _write(
     sizes: np.ndarray,
     options: KeynessOptions,
     draft: Draft,
-    part: Part,
+    part: PartNumber,
     tally: Tally,
 ) -> int:
     # Against a reference, every absence gets a row. Among groups that would multiply the table.

@@ -34,8 +34,10 @@ class PhraseOptions(Options):
 class GroupOptions(Options):
     """Groups"""
 
-    by: str | None = option(None, BY_HELP, min_length=1)
-    date_format: str | None = option(None, "How the dates of --by are written, such as %d/%m/%Y")
+    by: str | None = option(None, BY_HELP, title="COLUMN", min_length=1)
+    date_format: str | None = option(
+        None, "How the dates of --by are written, such as %d/%m/%Y", title="PATTERN"
+    )
 
     @model_validator(mode="after")
     def _has_dates(self) -> Self:

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Protocol
 
@@ -40,6 +41,7 @@ you've your yours yourself
 """
 
 
+@cache
 def lists() -> dict[str, set[str]]:
     """By ISO 639-1 code."""
     import stopwordsiso

@@ -63,9 +63,8 @@ class PairStreams(CountStreams):
         (step,) = self.distances
         places = np.concatenate([np.arange(first, len(segments), step) for first in range(step)])
         goes_on = (np.diff(places) == step) & (np.diff(segments.take(places)) == 0)
-        return places, np.diff(np.flatnonzero(np.r_[True, ~goes_on, True])) if len(
-            places
-        ) else places
+        bounds = np.flatnonzero(np.r_[True, ~goes_on, len(places) > 0])
+        return places, np.diff(bounds)
 
     def _pairs(self, ids: np.ndarray, segments: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         nodes, pairs = np.flatnonzero(np.isin(ids, self.around)), []

@@ -1,5 +1,7 @@
 """The tables of the runs about phrases."""
 
+from dataclasses import replace
+
 import polars as pl
 
 from charlm.store.schema import Column, Table
@@ -111,8 +113,9 @@ def trends(order: int) -> Table:
 def series(order: int) -> Table:
     return Table(
         "series",
-        "One row for each group, in order, of the top n-grams and of each `--phrase`.",
-        *word_columns(order),
+        "One row for each group, in order, of the top n-grams and of each `--phrase`. "
+        "A phrase that is shorter than another ends in nulls.",
+        *(replace(column, never_null=False) for column in word_columns(order)),
         Column("group", pl.String, "The value of `--by`", repeats=True),
         Column("count", pl.Int64, "0 where it does not occur"),
         Column("per_million", pl.Float64, "Of the group's tokens"),

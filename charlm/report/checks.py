@@ -50,7 +50,7 @@ def _generating(entry: Entry) -> Iterator[str]:
 def _behind(entry: Entry, entries: Mapping[str, Entry]) -> Iterator[str]:
     for used in entry.current.manifest.inputs:
         address, _, run = used["address"].partition("/runs/")
-        if address in entries and address != entry.address:
+        if address in entries:
             now = entries[address].current.manifest
             if now.run > run and now.fingerprint != used["content_hash"]:
                 yield f"Made from an earlier run of {address}."

@@ -10,7 +10,7 @@ from charlm.options import flag
 from charlm.report import charts
 from charlm.report.inventory import Entry
 from charlm.report.panel import Panel, without_folders
-from charlm.store.run import Json, Manifest
+from charlm.store.manifest import Json, Manifest
 
 MOST_RUNS = 60
 MOST_TRENDS = 4

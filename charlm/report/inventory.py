@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from charlm.errors import InputError
 from charlm.report.kinds import KINDS, Kind
 from charlm.store.dataset import Dataset, datasets
-from charlm.store.run import Input, Run, digest
+from charlm.store.manifest import Input
+from charlm.store.run import Run, digest
 from charlm.store.workspace import Workspace
 
 

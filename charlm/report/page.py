@@ -8,7 +8,7 @@ from charlm.report.panel import shown
 from charlm.report.sections import Card, sections
 from charlm.runtime.progress import progress
 from charlm.store.draft import Draft, Outcome
-from charlm.store.run import Metrics
+from charlm.store.manifest import Metrics
 
 PAGE = "index.html"
 SHOWN_WARNINGS = 20

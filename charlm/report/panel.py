@@ -9,7 +9,7 @@ from typing import Literal
 import polars as pl
 from markupsafe import Markup
 
-from charlm.store.run import Json
+from charlm.store.manifest import Json
 
 LONGEST_TEXT = 240
 

@@ -14,7 +14,7 @@ from charlm.report.inventory import Entry
 from charlm.report.kinds import CHAPTERS
 from charlm.report.panel import Panel, without_folders
 from charlm.storage import below
-from charlm.store.run import Json, Manifest
+from charlm.store.manifest import Json, Manifest
 from charlm.tokens.options import CorpusOptions
 
 _FLOWS = {"counts": "ngram_counts", "collocations": "collocations"}

@@ -24,8 +24,10 @@ class ReadOptions(Options):
         None, "In a table, the column to read: its name, a path such as data.text, or 1"
     )
     sheet: str | None = option(None, "In a workbook, the sheet to read, if not the first")
-    meta: list[str] = option([], "A column to carry along")
-    where: list[str] = option([], "Keep the rows that have this value; also with != < <= > >=")
+    meta: list[str] = option([], "A column to carry along", title="COLUMN")
+    where: list[str] = option(
+        [], "Keep the rows that have this value; also with != < <= > >=", title="COLUMN=VALUE"
+    )
     format: Format = option("auto", "What the files are, where their names and content mislead")
     encoding: str = option("utf-8", "Text encoding; a byte order mark wins")
     sha256: str | None = option(None, "Checksum of a download or file")

@@ -13,12 +13,13 @@ import pyarrow.parquet as pq
 from charlm.arrays.ragged import is_list
 from charlm.runtime.stopping import stop_if_asked
 from charlm.storage import storage_of
+from charlm.store.manifest import Json, Metrics, TableFacts
 from charlm.store.receipts import Receipt, Receipts, record, written
-from charlm.store.run import Json, Metrics, TableFacts, footer_of
+from charlm.store.run import footer_of
 from charlm.store.schema import DataType, Table
 
 Columns = pl.DataFrame | Mapping[str, object]
-Part = tuple[int, int]
+PartNumber = tuple[int, int]
 """A file's number in its table, and its number among the pieces of that, from 1; or 0."""
 
 
@@ -67,7 +68,7 @@ class Draft:
         """The files written so far into a table or another folder, in row order."""
         return [self.path / name for name in sorted(written.get()) if name.startswith(f"{folder}/")]
 
-    def write(self, table: Table, columns: Columns, part: int | Part = 0) -> None:
+    def write(self, table: Table, columns: Columns, part: int | PartNumber = 0) -> None:
         """Write one file of a table. Rows follow each other in the order of `part`.
 
         A string column may be given as an Arrow dictionary array, which is much faster.
@@ -88,12 +89,12 @@ class Draft:
                 store_schema=False,
             )
 
-    def write_as_it_is(self, table: Table, rows: pa.Table, part: int | Part = 0) -> None:
+    def write_as_it_is(self, table: Table, rows: pa.Table, part: int | PartNumber = 0) -> None:
         """For a table whose columns and types are the user's."""
         with self.create(self._file_of(table, part), rows.num_rows) as file:
             pq.write_table(rows, file, compression="snappy")
 
-    def _file_of(self, table: Table, part: int | Part) -> str:
+    def _file_of(self, table: Table, part: int | PartNumber) -> str:
         # With equal names in every run, a reader of `current/…/*` could mix two runs unawares.
         return f"{table.name}/part-{_numbered(part)}-{self.run}.parquet"
 
@@ -108,7 +109,7 @@ def tables_in(receipts: Receipts) -> dict[str, TableFacts]:
     return tables
 
 
-def _numbered(part: int | Part) -> str:
+def _numbered(part: int | PartNumber) -> str:
     number, piece = (part, 0) if isinstance(part, int) else part
     return f"{number:06d}.{piece:06d}" if piece else f"{number:06d}"
 

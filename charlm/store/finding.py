@@ -15,6 +15,11 @@ from charlm.store.run import MANIFEST, RUN_ID, Run
 Reference = str | Path | Mapping[str, Any]
 """A dataset's name, `NAME@RUN`, the path of a dataset or a run, or what a flow returned."""
 
+_HOW_TO_MAKE = {
+    "model": " Make one with `ngram_model --corpus`, or from an ARPA file with `--from-arpa`.",
+    "name_model": " Make one with `train_names --names`.",
+}
+
 
 def as_address(reference: Any) -> Any:
     """A flow's result stands for its run. Anything else stays as it is."""
@@ -77,8 +82,8 @@ def _current_or_given(candidates: list[Path]) -> Run | None:
 
 
 def _not_found(kind: str, text: str, root: Path) -> InputError:
+    advice = _HOW_TO_MAKE.get(kind, "")
     if location(text).is_file():
-        advice = " Import an ARPA file first, with `ngram_model --from-arpa`." * (kind == "model")
         return InputError(f"{text} is a file, not a {kind} dataset or run.{advice}")
     known = ", ".join(dataset.path.name for dataset in datasets(root, kind)) or "none"
-    return InputError(f"No {kind} dataset {text!r} under {root}. Published there: {known}.")
+    return InputError(f"No {kind} dataset {text!r} under {root}. Published there: {known}.{advice}")

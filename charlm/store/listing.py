@@ -2,7 +2,8 @@
 
 from charlm.errors import InputError
 from charlm.store.dataset import Dataset
-from charlm.store.run import Json, Run
+from charlm.store.manifest import Json
+from charlm.store.run import Run
 
 Row = dict[str, Json]
 

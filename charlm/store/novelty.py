@@ -5,7 +5,8 @@ from pathlib import Path
 
 from charlm.sources import Source
 from charlm.store.draft import Draft
-from charlm.store.run import Input, Manifest, Metrics, Run
+from charlm.store.manifest import Input, Manifest, Metrics
+from charlm.store.run import Run
 
 SEEN = "seen.json"
 
@@ -18,6 +19,11 @@ def record(draft: Draft, source: Source, documents: list[int]) -> None:
 
 def documents_by_file(run: Path) -> list[int]:
     return [documents for _, documents in _read(run)]
+
+
+def has_read_any(run: Run, source: Source) -> bool:
+    seen = dict(_read(run.path))
+    return any(file.content_hash in seen for file in source.files)
 
 
 def inherit(draft: Draft, upstream: Run) -> None:

@@ -5,8 +5,22 @@ from itertools import islice
 from pathlib import Path
 
 from charlm.errors import InputError
+from charlm.store import derived
 from charlm.store.dataset import Dataset, datasets
 from charlm.store.run import Run
+from charlm.store.workspace import Workspace
+
+
+def apply(workspace: Workspace, published: Dataset | None, keep: int, produced: list[Run]) -> None:
+    """After a job that `produced` some runs, and `published` the last of them or failed."""
+    upstream = {Dataset(run.path.parent.parent).address for run in produced}
+    upstream -= {published.address} if published else set()
+    with workspace.lock():
+        beyond = surplus(published, keep) if published else []
+        in_use = workspace.in_use() | {run.address for run in produced}
+        for old in expendable(workspace.root, beyond, upstream, in_use):
+            workspace.delete(old)
+    derived.sweep(workspace.root)
 
 
 def surplus(dataset: Dataset, keep: int) -> list[Path]:

@@ -4,27 +4,36 @@ import hashlib
 import json
 import os
 import re
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
-from typing import Any, NotRequired, Self, TypedDict
+from typing import Any, Self, TypeVar
 
 import polars as pl
 import pyarrow.parquet as pq
+from pydantic import TypeAdapter, ValidationError
 
 from charlm import __version__
 from charlm.errors import DamageError, InputError
 from charlm.storage import storage_of
-from charlm.store.migrations import migrated
+from charlm.store.manifest import Input, Json, Manifest, migrated
 
 FORMAT_VERSION = 3
 MANIFEST = "manifest.json"
 RUN_ID = re.compile(r"\d{8}T\d{6}\.\d{6}Z-[0-9a-f]{6}$")
 _STAMP = "%Y%m%dT%H%M%S.%fZ"
 
-Json = Any
-Metrics = dict[str, Json]
+_UNREADABLE = (
+    *(FileNotFoundError, NotADirectoryError, RecursionError),
+    *(ValueError, KeyError, TypeError, AttributeError),
+)
+
+Shape = TypeVar("Shape")
+
+_checker: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 def digest(*parts: Json) -> str:
@@ -41,48 +50,6 @@ def time_of(run: str) -> datetime:
     return datetime.strptime(run.partition("-")[0], _STAMP).replace(tzinfo=UTC)
 
 
-class Input(TypedDict):
-    """What a run was made from. For another run, `address` is its path below the output root."""
-
-    role: str
-    address: str
-    content_hash: str
-    skipped_files: NotRequired[int]
-    """It can change while the content stays the same."""
-
-
-class TableFacts(TypedDict):
-    path: str
-    rows: int
-
-
-@dataclass(frozen=True)
-class Manifest:
-    format_version: int
-    charlm_version: str
-    kind: str
-    dataset: str
-    run: str
-    origin: str
-    """The address that the data first came from, which owns the dataset's default name."""
-    fingerprint: str
-    """Equal for runs that hold the same rows."""
-    requested: bool
-    """False for a run that was made on the way to another."""
-    parameters: dict[str, Json]
-    rules: dict[str, Json]
-    """The `tokenizer` and a model's `smoothing`, as data that no later release can change."""
-    inputs: list[Input]
-    tables: dict[str, TableFacts]
-    metrics: Metrics
-    preview: list[dict[str, Json]]
-    timings: dict[str, Json]
-    files: dict[str, int]
-
-    def to_json(self) -> str:
-        return json.dumps(asdict(self), indent=2)
-
-
 @dataclass(frozen=True)
 class Run:
     path: Path
@@ -93,9 +60,8 @@ class Run:
         try:
             stored = json.loads((path / MANIFEST).read_bytes())
             if stored["format_version"] <= FORMAT_VERSION:
-                stored = migrated(stored)
-                return cls(path, Manifest(**{f.name: stored[f.name] for f in fields(Manifest)}))
-        except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
+                return cls(path, _checker(Manifest).validate_python(migrated(stored)))
+        except _UNREADABLE:
             raise damaged(path / MANIFEST) from None
         raise InputError(
             f"{path} has format version {stored['format_version']}, and this charlm reads up to "
@@ -119,6 +85,16 @@ class Run:
             content_hash=self.manifest.fingerprint,
             skipped_files=self.manifest.metrics.get("skipped_files", 0),
         )
+
+    def checked(self, shape: type[Shape], part: Json) -> Shape:
+        """A part of its manifest that only one kind of run has, as it should be."""
+        try:
+            return _checker(shape).validate_python(part)
+        except ValidationError:
+            raise damaged(self.path / MANIFEST) from None
+
+    def showing(self, preview: list[dict[str, Json]]) -> Self:
+        return replace(self, manifest=replace(self.manifest, preview=preview))
 
     def damaged_files(self) -> list[str]:
         """Those that are missing, or not of the size that was written."""

@@ -18,7 +18,8 @@ from charlm.storage import UNWRITABLE, below, children, storage_of
 from charlm.storage.interface import Lock
 from charlm.store.dataset import Dataset
 from charlm.store.draft import Draft
-from charlm.store.run import MANIFEST, Manifest, Run, new_id
+from charlm.store.manifest import Manifest
+from charlm.store.run import MANIFEST, Run, new_id
 
 Claims = dict[str, bool]
 """Paths below the root, and whether each is the job's to remove unless it has a manifest."""

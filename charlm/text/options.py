@@ -22,8 +22,10 @@ NameOrFile = Annotated[str, BeforeValidator(lambda v: str(v) if isinstance(v, Pa
 class TokenOptions(Options):
     """Tokenizing"""
 
-    tokenizer: NameOrFile = option("words", TOKENIZER_HELP)
-    token_pattern: Pattern = option(None, "A regular expression whose matches are the tokens")
+    tokenizer: NameOrFile = option("words", TOKENIZER_HELP, title="NAME|FILE")
+    token_pattern: Pattern = option(
+        None, "A regular expression whose matches are the tokens", title="REGEX"
+    )
     keep_case: bool = option(False, "Do not lower-case")
     no_punctuation: bool = option(False, "Drop the tokens without a letter or digit")
     segment: Segmenting = option("line", "The span that no n-gram crosses")

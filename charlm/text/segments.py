@@ -16,7 +16,7 @@ from charlm.arrays.ragged import as_lists, as_strings_array, bytes_of, offsets_o
 from charlm.arrays.words import dictionary_of
 from charlm.errors import InputError
 from charlm.text import chunks
-from charlm.text.encoded import Encoded
+from charlm.text.token_lists import TokenLists
 from charlm.text.tokenizers import MARKERS, Tokenizer
 
 BATCH_BYTES = 4 << 20
@@ -109,7 +109,7 @@ class Chunked:
     kinds: np.ndarray
     """[chunks] Places among the `different` ones."""
     different: pl.Series
-    encoded: Encoded
+    encoded: TokenLists
     ends_segment: np.ndarray
     """[different]"""
     markers: np.ndarray

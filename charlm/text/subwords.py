@@ -15,8 +15,8 @@ import pyarrow as pa
 
 from charlm.arrays.ragged import as_lists
 from charlm.errors import InputError, needing_extra
-from charlm.text.encoded import Encoded
 from charlm.text.joining import USUAL, Typography
+from charlm.text.token_lists import TokenLists
 from charlm.text.tokenizers import Tokenizer
 
 LARGEST_FILE_BYTES = 256 << 20
@@ -101,7 +101,7 @@ class Subwords(Tokenizer):
     def split(self, texts: pl.Series) -> pl.Series:
         return self.encode(texts).as_lists()
 
-    def encode(self, texts: pl.Series) -> Encoded:
+    def encode(self, texts: pl.Series) -> TokenLists:
         codec = self.codec
         ids = [np.zeros(0, np.int32)]
         lengths: list[int] = []
@@ -111,7 +111,7 @@ class Subwords(Tokenizer):
             lengths += map(len, lists)
         used = pa.array(np.concatenate(ids)).dictionary_encode()
         words = codec.pieces.gather(used.dictionary.to_numpy()).to_arrow()
-        return Encoded(words, as_lists(used.indices, np.array(lengths, np.int64)))
+        return TokenLists(words, as_lists(used.indices, np.array(lengths, np.int64)))
 
     def join(
         self, prompts: pl.Series, tokens: pl.Series, typography: Typography = USUAL

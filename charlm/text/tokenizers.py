@@ -10,9 +10,9 @@ import polars as pl
 
 from charlm.arrays.ragged import one_string
 from charlm.text import breaking, joining
-from charlm.text.encoded import Encoded
 from charlm.text.joining import USUAL, Typography
 from charlm.text.rules import sentences, spelling, words
+from charlm.text.token_lists import TokenLists
 
 Segmenting = Literal["line", "sentence", "document", "none"]
 MARKERS = ("<s>", "</s>")
@@ -67,6 +67,13 @@ class Tokenizer:
             return "their --token-pattern differs"
         return f"another release's rule for {self.name} made one of them" if differing else ""
 
+    def foreign_patterns(self) -> list[str]:
+        """Its regular expressions that are not this release's own, and so might not compile."""
+        own = {self.pattern, self.ignored, self.variants, self.dictionary_runs, self.kept}
+        own |= {pattern for pattern, _ in self.sentence_rule}
+        known = {"", words.PATTERN, words.IGNORED, words.VARIANTS, words.DICTIONARY_RUN}
+        return list(own - known - {pattern for pattern, _ in sentences.RULE})
+
     @property
     def marked(self) -> bool:
         """Whether a model gives its segments a beginning and an end."""
@@ -117,8 +124,8 @@ class Tokenizer:
         has_runs = may_have_runs and lists.explode().str.contains(self.dictionary_runs).any()
         return self.encode(texts).as_lists() if has_runs else lists
 
-    def encode(self, texts: pl.Series) -> Encoded:
-        encoded = Encoded.of(self._matches(texts))
+    def encode(self, texts: pl.Series) -> TokenLists:
+        encoded = TokenLists.of(self._matches(texts))
         if not self.dictionary_runs:
             return encoded
         found = pl.Series(encoded.words)

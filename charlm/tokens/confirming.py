@@ -6,7 +6,7 @@ from functools import partial
 
 from charlm.errors import InputError
 from charlm.sources import Batch, Source, SourceFile, TextOptions, carried_name, read
-from charlm.sources.formats.columns import header_key
+from charlm.sources.formats.columns import CHOOSE_THE_TEXT, header_key
 from charlm.sources.options import conditions, required
 from charlm.sources.selecting import column_of
 from charlm.tokens.tables import RESERVED
@@ -50,7 +50,8 @@ def _lacking(column: str, source: Source, options: TextOptions, reader: Reader) 
     try:
         next(reader(replace(source.files[0], is_alone=True), asking))
     except InputError as error:
+        cause = str(error).removesuffix(CHOOSE_THE_TEXT)
         return InputError(
-            f"No file has the column {column!r}. {error}" if source.files[1:] else str(error)
+            f"No file has the column {column!r}. {cause}" if source.files[1:] else cause
         )
     return InputError(f"{source.address} has no column {column!r}.")

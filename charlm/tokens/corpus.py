@@ -13,7 +13,7 @@ from charlm.sources import Source
 from charlm.sources.batch import REASONS, total_dropped
 from charlm.store import novelty
 from charlm.store.draft import Draft
-from charlm.store.run import Metrics
+from charlm.store.manifest import Metrics
 from charlm.tokens.confirming import confirm
 from charlm.tokens.options import Reading
 from charlm.tokens.pieces import file_keys
@@ -71,7 +71,7 @@ class ShardedCorpus:
         documents = dict.fromkeys(file_keys(source.files, reading), 0)
         for entry in (entry for shard in shards for entry in shard.entries):
             documents[entry.file] += entry.documents
-        schema, counts = common_schema([own.schema for own in shards]), list(documents.values())
+        schema, counts = _widest_schema([own.schema for own in shards]), list(documents.values())
         confirm(source, reading.options, schema, sum(counts), reserved=reading.reserved)
         if reading.purpose and not any(counts):
             raise InputError(f"{source.address} holds no documents.")
@@ -102,7 +102,7 @@ class ShardedCorpus:
         return counts | own | total_dropped(notes, REASONS)
 
 
-def common_schema(schemas: list[pl.Schema]) -> pl.Schema:
+def _widest_schema(schemas: list[pl.Schema]) -> pl.Schema:
     """Every column that any part has, in a type that holds all its values."""
     different = {tuple(schema.items()): schema for schema in schemas}.values()
     return pl.concat([schema.to_frame() for schema in different], how="diagonal_relaxed").schema

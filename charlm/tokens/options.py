@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 
 from charlm.options import REQUIRED, Addresses, option
 from charlm.sources import TextOptions
-from charlm.store.run import Json, digest
+from charlm.store.manifest import Json
+from charlm.store.run import digest
 from charlm.store.schema import Table
 from charlm.text.options import TokenOptions
 from charlm.text.tokenizers import Tokenizer
@@ -17,13 +18,13 @@ CORPUS_HELP = "python-docs, brown, or a file, folder, glob, archive, http(s):// 
 class CorpusChoice(TextOptions):
     """Corpus"""
 
-    corpus: Addresses = option([], f"{CORPUS_HELP} (default: {DEFAULT_CORPUS})")
+    corpus: Addresses = option([], f"{CORPUS_HELP} (default: {DEFAULT_CORPUS})", title="SOURCE")
 
 
 class GivenCorpus(TextOptions):
     """Corpus"""
 
-    corpus: Addresses = option(REQUIRED, CORPUS_HELP, min_length=1)
+    corpus: Addresses = option(REQUIRED, CORPUS_HELP, title="SOURCE", min_length=1)
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from charlm.arrays import files as array_files
+from charlm.options import Patterns
 from charlm.runtime.workers import Workers, once_per_process
 from charlm.store.draft import Draft
-from charlm.store.run import Metrics, Run, read_files, stored_bytes
+from charlm.store.manifest import Metrics
+from charlm.store.run import Run, read_files, stored_bytes
 from charlm.text.segments import Segments
 from charlm.text.subwords import Subwords
 from charlm.text.tokenizers import Tokenizer
@@ -119,8 +121,11 @@ class Tokens:
 
 
 def tokenizer_of(run: Run) -> Tokenizer:
-    rule = run.manifest.rules["tokenizer"]
-    return Subwords(**rule, file=run.path / TOKENIZER) if "checksum" in rule else Tokenizer(**rule)
+    rule = run.checked(dict, run.manifest.rules.get("tokenizer"))
+    shape = Subwords if "checksum" in rule else Tokenizer
+    tokenizer = run.checked(shape, rule | {"file": run.path / TOKENIZER})
+    run.checked(Patterns, tokenizer.foreign_patterns())
+    return tokenizer
 
 
 def kept_in(draft: Draft, tokenizer: Tokenizer) -> Tokenizer:

@@ -15,7 +15,7 @@ from charlm.errors import InputError
 from charlm.runtime.workers import Workers
 from charlm.sources import Source
 from charlm.store.draft import Draft, Outcome
-from charlm.store.run import Json
+from charlm.store.manifest import Json
 from charlm.text.tokenizers import wordlike
 from charlm.tokens.corpus import Part, ShardedCorpus
 from charlm.tokens.options import Reading

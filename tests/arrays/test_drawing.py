@@ -32,11 +32,6 @@ def test_a_huge_temperature_keeps_impossible_choices_impossible():
     assert (reshape(WEIGHTS.astype(np.float32), 1e300) == (WEIGHTS > 0)).all()
 
 
-def test_top_k_breaks_ties_towards_the_lowest_index():
-    assert reshape(WEIGHTS, 1, top_k=2).tolist() == [[0, 4, 0, 4, 0], [9, 1, 0, 0, 0]]
-    assert (reshape(WEIGHTS, 1, top_k=99) == WEIGHTS).all()
-
-
 def test_draws_follow_the_weights():
     drawn = draw(np.tile([0.0, 1.0, 0.0, 3.0, 0.0], (40_000, 1)), np.random.default_rng(0))
     assert set(drawn) == {1, 3}

@@ -144,6 +144,8 @@ def test_a_schedule_follows_its_input_and_fails_on_a_missed_gate(server):
     assert first == again != changed == after_failure
     assert failed_state["type"] == "FAILED"
     assert "tokens is 1" in failed_state["message"]
+    assert "GateError: Expected tokens>=2" in (log := (server.folder / "worker.log").read_text())
+    assert "gates.py" not in log
     assert len(list((dataset / "runs").iterdir())) == 2
 
 

@@ -107,9 +107,7 @@ def test_the_keras_model_has_ids_for_each_group(factions):
     first = keras.ops.softmax(network(np.array([[1 + len(letters) + 4]]))).numpy()[0, 0]
     first = first[[0, 1, 2, 3, *(4 + letters.index(own) for own in orcs.alphabet.characters)]]
     lstm = orcs.predictor.lstm
-    assert lstm.distribution(lstm.start(np.array([1])))[0] == pytest.approx(
-        first / first.sum(), rel=1e-3
-    )
+    assert lstm.distribution(lstm.start(1))[0] == pytest.approx(first / first.sum(), rel=1e-3)
 
 
 def test_each_file_can_be_a_group(build, tmp_path):
@@ -149,7 +147,7 @@ def test_a_blend_mixes_each_character_by_the_weights(model, trained):
 
     def first_letters(of):
         (style,) = of.styles.values()
-        chances = style.predictor.distribution(style.predictor.start(np.array([1])))[0, 4:]
+        chances = style.predictor.distribution(style.predictor.start(1))[0, 4:]
         return dict(zip(style.alphabet.characters, chances, strict=True))
 
     german, english = first_letters(model), first_letters(villages)

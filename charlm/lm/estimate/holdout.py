@@ -25,8 +25,7 @@ class Split:
         if not self.share:
             return ids, lengths
         if self.by == "hash":
-            segments = self.tokens.segments(shard)
-            held = (document_hashes(segments) >> 11) < self.share * 2**53
+            held = held_by_hash(self.tokens.segments(shard), self.share)
         elif not self.tokens.tokenizer.marked:
             cut = np.clip(self._training(self.tokens.first_tokens, shard), 0, len(ids))
             lengths, held = np.array([cut, len(ids) - cut]), np.array([False, True])
@@ -43,6 +42,11 @@ class Split:
     def _training(self, firsts: list[int], shard: int) -> int:
         """How far into a shard the training part of the whole corpus reaches."""
         return int(firsts[-1] * (1 - Fraction(str(self.share)))) - firsts[shard]
+
+
+def held_by_hash(segments: Segments, share: float) -> np.ndarray:
+    """Whether each is set aside. What a smaller share sets aside, a larger one does too."""
+    return (document_hashes(segments) >> 11) < share * 2**53
 
 
 def document_hashes(segments: Segments) -> np.ndarray:

@@ -24,7 +24,8 @@ from charlm.ngram.shuffle import Shards, map_ranges
 from charlm.runtime.workers import Workers
 from charlm.store import novelty
 from charlm.store.draft import Draft, Outcome
-from charlm.store.run import Metrics, Run
+from charlm.store.manifest import Metrics
+from charlm.store.run import Run
 from charlm.text.joining import Typography
 from charlm.tokens.stored import Tokens, kept_in
 
@@ -142,8 +143,7 @@ def _holdout_metrics(corpus: ModelCorpus, stored: StoredModel, workers: Workers)
     shards = [shard for shard, (size, _) in enumerate(corpus.held_out_sizes) if size]
     workers = workers.at_most(corpus.tokens.largest_shard * SCORING_BYTES_PER_TOKEN)
     parts = workers.map("Scoring the holdout", partial(_score, corpus, stored, shards[0]), shards)
-    metrics = Totals.of(parts).metrics(stored.figures[1])
-    return {"holdout_tokens": metrics.pop("tokens"), **metrics}
+    return Totals.of(parts).as_holdout(stored.figures[1])
 
 
 def _score(corpus: ModelCorpus, stored: StoredModel, first_shard: int, shard: int) -> Totals:

@@ -26,7 +26,7 @@ Lists = tuple[Int64s, Floats, Int32s, Int32s, Floats]
 """Each list's rows [lists, 3] and factor; then the trie's words, and the ranking's two arrays."""
 
 
-class _Source(NamedTuple):
+class _Model(NamedTuple):
     words: Int32s
     suffixes: UInt32s
     starts: UInt32s
@@ -42,25 +42,25 @@ class Sampler:
     def __init__(self, model: NgramModel, ranking: Ranking, backs_off: bool = True) -> None:
         words, _, suffixes, _, starts, backoffs = model.trie
         backs_off = backs_off and not isinstance(model, StupidBackoff)
-        self._source = _Source(words, suffixes, starts, backoffs, *ranking, model.words, backs_off)
+        self._model = _Model(words, suffixes, starts, backoffs, *ranking, model.words, backs_off)
 
     def draw(
         self, states: np.ndarray, temperature: float, top_k: int | None, rng: np.random.Generator
     ) -> np.ndarray:
-        words = self._source.unigrams
+        words = self._model.unigrams
         top = min(top_k or words, words) if temperature else 1
-        return _draw(self._source, states, 1 / (temperature or 1), top, rng)
+        return _draw(self._model, states, 1 / (temperature or 1), top, rng)
 
     def likeliest(self, state: int, top: int) -> tuple[np.ndarray, np.ndarray]:
         """The words and their probabilities, best first."""
-        return _likeliest(self._source, state, min(top, self._source.unigrams))
+        return _likeliest(self._model, state, min(top, self._model.unigrams))
 
 
 @kernel
 def _draw(
-    source: _Source, states: UInt32s, power: float, top: int, rng: np.random.Generator
+    model: _Model, states: UInt32s, power: float, top: int, rng: np.random.Generator
 ) -> Int32s:
-    words, _, _, _, followers, weights, unigrams, _ = source
+    words, _, _, _, followers, weights, unigrams, _ = model
     drawn = np.empty(len(states), np.int32)
     rows, factors = np.empty((HIGHEST_ORDER, 3), np.int64), np.empty(HIGHEST_ORDER)
     lists = rows, factors, words, followers, weights
@@ -68,7 +68,7 @@ def _draw(
     room = top if top < unigrams else 0
     best_words, best = np.empty(room, np.int32), np.empty(room)
     for sample in range(len(states)):
-        count = _open(lists, source, states[sample])
+        count = _open(lists, model, states[sample])
         word, weight = END, 0.0
         if top > 1:
             word, weight = _any_word(lists, count, power, rng, blocks, masses)
@@ -82,21 +82,21 @@ def _draw(
 
 
 @kernel
-def _likeliest(source: _Source, state: int, top: int) -> tuple[Int32s, Floats]:
-    words, _, _, _, followers, weights, _, _ = source
+def _likeliest(model: _Model, state: int, top: int) -> tuple[Int32s, Floats]:
+    words, _, _, _, followers, weights, _, _ = model
     rows, factors = np.empty((HIGHEST_ORDER, 3), np.int64), np.empty(HIGHEST_ORDER)
     lists = rows, factors, words, followers, weights
     best_words, best = np.empty(top, np.int32), np.empty(top)
-    count = _open(lists, source, state)
+    count = _open(lists, model, state)
     found = _merge(lists, count, best_words, best, -1)
     return best_words[:found], best[:found]
 
 
 @helper
-def _open(lists: Lists, source: _Source, state: int) -> int:
+def _open(lists: Lists, model: _Model, state: int) -> int:
     """Note a state's lists that have any word to draw, and return their number."""
     rows, factors, _, _, weights = lists
-    _, suffixes, starts, backoffs, _, _, _, backs_off = source
+    _, suffixes, starts, backoffs, _, _, _, backs_off = model
     count, factor, context = 0, 1.0, np.int64(state)
     while True:
         start, stop = np.int64(starts[context]), np.int64(starts[context + 1])

@@ -46,7 +46,7 @@ class Generator:
         if not options.is_plain:
             return self._writer.sentences(prompts, options, workers, advance)
         contexts = context_tokens(self.model, prompts)
-        order = _Order(
+        draws = _Draws(
             self.model,
             options,
             pl.Series("prompt", prompts),
@@ -59,11 +59,11 @@ class Generator:
         # Without an end marker, every sample runs to the limit.
         most = options.max_tokens
         length = min(most, USUAL_LENGTH) if self.model.tokenizer.marked else most
-        return order.blocks(range(len(prompts) * options.count), length, workers)
+        return draws.blocks(range(len(prompts) * options.count), length, workers)
 
 
 @dataclass(frozen=True)
-class _Order:
+class _Draws:
     """One request for samples, which are numbered prompt by prompt."""
 
     model: TextModel

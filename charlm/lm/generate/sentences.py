@@ -43,18 +43,20 @@ class Writer:
         """The rows of `texts`, prompt by prompt."""
         wanted, at_once = options.count * len(prompts), max(1, SENTENCES_HELD // options.count)
         workers.require(wanted * BYTES_PER_SENTENCE, "This --count", "ask for fewer")
-        order = _Order(self, options, np.random.default_rng(seed_or_fresh(options.seed)), workers)
+        request = _Request(
+            self, options, np.random.default_rng(seed_or_fresh(options.seed)), workers
+        )
         for first in range(0, len(prompts), at_once):
             own = prompts[first : first + at_once]
-            parts = order.rounds(Prompts.of(own, self.model, self.traits, options.max_overlap))
+            parts = request.rounds(Prompts.of(own, self.model, self.traits, options.max_overlap))
             if len(own) > 1:
                 parts = iter([pl.concat(parts).sort("number", maintain_order=True)])
             for rows in parts:
                 advance(rows.height * options.max_tokens)
                 yield rows.drop("number")
-        if order.found < wanted:
+        if request.found < wanted:
             log.warning(
-                f"Found {order.found:,} of {wanted:,} sentences that are whole and new. Try a "
+                f"Found {request.found:,} of {wanted:,} sentences that are whole and new. Try a "
                 "larger corpus, --max-tokens or --max-overlap; or --unfiltered, for plain draws."
             )
 
@@ -71,7 +73,7 @@ class Writer:
 
 
 @dataclass
-class _Order:
+class _Request:
     """The state of one request."""
 
     writer: Writer

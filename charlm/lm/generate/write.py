@@ -7,7 +7,7 @@ from charlm.lm.tables import TEXTS
 from charlm.runtime.progress import progress
 from charlm.runtime.workers import Workers
 from charlm.store.draft import Draft, Outcome
-from charlm.store.run import Json
+from charlm.store.manifest import Json
 
 SHOWN = 5
 

@@ -13,6 +13,7 @@ from charlm.arrays.mapped import Allocate, Arrays, in_memory, in_temporary_file,
 from charlm.arrays.ragged import spans_of
 from charlm.errors import InputError
 from charlm.lm.model import building
+from charlm.lm.model.facts import LISTED, ModelFacts
 from charlm.lm.model.lexicon import Lexicon
 from charlm.lm.model.ngrams import NgramModel, StupidBackoff
 from charlm.lm.model.trie import Trie
@@ -23,13 +24,12 @@ from charlm.runtime.stopping import stop_if_asked
 from charlm.runtime.workers import Workers, once_per_process
 from charlm.storage import storage_of
 from charlm.store.derived import derived
-from charlm.store.run import Metrics, Run, damaged, footer_of, read_files, stored_bytes
+from charlm.store.manifest import Metrics
+from charlm.store.run import Run, damaged, footer_of, read_files, stored_bytes
 from charlm.text.short import ShortTexts
 from charlm.text.tokenizers import Tokenizer
 from charlm.tokens.stored import tokenizer_of
 
-LISTED = "imported"
-"""The `smoothing` of a model that is stored as probabilities: imported, mixed or pruned."""
 BYTES_PER_NGRAM = 36
 BYTES_PER_WORD = 100
 COPIES_OF_A_WORD = 3
@@ -69,10 +69,10 @@ class StoredModel:
 
     @classmethod
     def of(cls, run: Run) -> Self:
-        manifest, metrics = run.manifest, run.manifest.metrics
-        files = [run.files(f"order_{n + 1}") for n in range(len(metrics["ngrams"]))]
-        alpha = manifest.parameters.get("alpha", 1.0)
-        return cls(files, tokenizer_of(run), manifest.rules["smoothing"], alpha, metrics, run.path)
+        facts = ModelFacts.of(run)
+        files = [run.files(f"order_{n + 1}") for n in range(len(facts.ngrams))]
+        metrics = run.manifest.metrics
+        return cls(files, tokenizer_of(run), facts.smoothing, facts.alpha, metrics, run.path)
 
     @property
     def is_stupid(self) -> bool:

@@ -7,6 +7,7 @@ follow from what is left, so other n-grams come close to that sum without equall
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,8 +28,7 @@ class Component:
     weight: float
 
 
-@dataclass(frozen=True)
-class _Rows:
+class _Mixed(NamedTuple):
     """Some n-grams of the mixture, as each component sees them."""
 
     words: np.ndarray
@@ -48,7 +48,7 @@ def mixed(components: list[Component], each: Map) -> NgramModel:
     for order in range(2, top + 1):
         extend = partial(_extended, components, order, top, rows)
         children, parts = zip(*each(extend, _blocks(components, rows)), strict=True)
-        rows = _Rows(*(np.concatenate(own, -1) for own in zip(*map(_arrays, parts), strict=True)))
+        rows = _Mixed(*(np.concatenate(own, -1) for own in zip(*parts, strict=True)))
         del extend, parts
         orders[-1]["children"] = np.concatenate(children)
         orders.append({"word": rows.words, "probability": rows.probabilities})
@@ -58,16 +58,12 @@ def mixed(components: list[Component], each: Map) -> NgramModel:
     return model
 
 
-def _arrays(rows: _Rows) -> tuple[np.ndarray, ...]:
-    return rows.words, rows.probabilities, rows.states, rows.is_context
-
-
 def _followers(model: NgramModel, states: np.ndarray, is_context: np.ndarray) -> np.ndarray:
     starts = model.trie.starts
     return (starts.take(states + 1) - starts.take(states)).astype(np.int64) * is_context
 
 
-def _blocks(components: list[Component], contexts: _Rows) -> list[slice]:
+def _blocks(components: list[Component], contexts: _Mixed) -> list[slice]:
     seen = zip(components, contexts.states, contexts.is_context, strict=True)
     work = np.cumsum(1 + sum(_followers(own.model, *view) for own, *view in seen))
     cuts = work.searchsorted(np.arange(ROWS_IN_A_BLOCK, work.max(initial=0), ROWS_IN_A_BLOCK))
@@ -75,8 +71,8 @@ def _blocks(components: list[Component], contexts: _Rows) -> list[slice]:
 
 
 def _extended(
-    components: list[Component], order: int, top: int, contexts: _Rows, block: slice
-) -> tuple[np.ndarray, _Rows]:
+    components: list[Component], order: int, top: int, contexts: _Mixed, block: slice
+) -> tuple[np.ndarray, _Mixed]:
     """How many n-grams continue each of these contexts in any component, and those n-grams."""
     states, keys = contexts.states[:, block], []
     for own, state, is_context in zip(
@@ -104,7 +100,7 @@ def _looked_up(
     words: np.ndarray,
     may_list: np.ndarray,
     top: int,
-) -> _Rows:
+) -> _Mixed:
     """Takes each component's states before the words. The top order needs none after them."""
     total, kept = np.zeros(len(words)), len(words) * (order < top)
     after = np.empty((len(components), kept), np.uint32)
@@ -116,4 +112,4 @@ def _looked_up(
             after[n] = own.model.trie.as_states(rows)
         if kept and order < own.model.order:
             is_context[n] = may_list[n] & (rows >= own.model.contexts_of(order + 1).start)
-    return _Rows(words, total, after, is_context)
+    return _Mixed(words, total, after, is_context)

@@ -6,7 +6,11 @@ from charlm.options import Addresses, Options, option
 class RefineOptions(Options):
     """Tuning and pruning"""
 
-    tune: Addresses = option([], "Fit the weights and discounts to this sample of your text")
+    tune: Addresses = option(
+        [],
+        "Fit the weights and discounts to this text; of a model's corpus, to its --holdout",
+        title="SOURCE",
+    )
     max_ngrams: int | None = option(
         None, "Keep the N n-grams that matter most, in all orders together", ge=1
     )

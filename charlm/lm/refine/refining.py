@@ -18,7 +18,7 @@ from charlm.lm.refine.vocabularies import WordMap, common_words
 from charlm.ngram.ids import BEGIN, END, with_markers
 from charlm.runtime.progress import progress
 from charlm.runtime.workers import Workers
-from charlm.store.run import Metrics
+from charlm.store.manifest import Metrics
 from charlm.text.segments import Segments
 
 BYTES_PER_NGRAM = {"tuning": 32, "mixing": 55, "pruning": 30}

@@ -12,14 +12,15 @@ from charlm.lm.estimate.holdout import Split
 from charlm.lm.model import typography
 from charlm.lm.model.stored import TextModel
 from charlm.lm.refine.refining import Plan, Refined, refined
-from charlm.lm.score.documents import Totals
+from charlm.lm.score.documents import ScoredDocuments, Totals
 from charlm.ngram.ids import BEGIN
 from charlm.runtime.memory import BudgetError
 from charlm.runtime.progress import progress
 from charlm.runtime.workers import Workers
 from charlm.store import novelty
 from charlm.store.draft import Draft, Outcome
-from charlm.store.run import Metrics, Run
+from charlm.store.manifest import Metrics
+from charlm.store.run import Run
 from charlm.text.segments import Segments
 from charlm.tokens.stored import kept_in
 
@@ -54,11 +55,12 @@ def write_refined(
         for order, files in enumerate(plan.models[0].files, start=1):
             draft.adopt_table(tables.model_order(order), files)
     if plan.sample:
-        metrics["tuning_perplexity"] = _totals(model, plan.sample).metrics("p")["p"]
+        metrics["tuning_perplexity"] = _totals(model, plan.sample).metrics("perplexity")[
+            "perplexity"
+        ]
     if holdout:
         parts = (_totals(model, holdout.segments(shard)) for shard in holdout.tokens.shards)
-        scores = Totals.of(list(parts)).metrics("perplexity")
-        metrics |= {"holdout_tokens": scores.pop("tokens"), **scores}
+        metrics |= Totals.of(list(parts)).as_holdout("perplexity")
     if arpa:
         with progress("Writing ARPA"):
             write_arpa(model, workers, draft)
@@ -75,9 +77,9 @@ def _inherited(plan: Plan, first: Run, result: Refined, draft: Draft) -> Metrics
 
 
 def _totals(model: TextModel, segments: Segments) -> Totals:
-    ids, ends = model.lexicon.find(segments.words), np.ones(len(segments.lengths), bool)
-    scores, _, oov = model.ngrams.scores(ids.take(segments.ids), segments.lengths, True, ends)
-    return Totals.from_scores(np.log10(scores), oov)
+    documents = int(segments.docs.max(initial=-1)) + 1
+    (totals,) = ScoredDocuments(model, segments, documents).totals([documents])
+    return totals
 
 
 def _write_tables(model: TextModel, workers: Workers, draft: Draft) -> None:

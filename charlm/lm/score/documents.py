@@ -14,7 +14,7 @@ from charlm.arrays.ragged import as_strings_array, counting_from, offsets_of, su
 from charlm.lm.model.lexicon import as_scored
 from charlm.lm.model.stored import TextModel
 from charlm.ngram.ids import END, SPECIAL_WORDS, UNKNOWN
-from charlm.store.run import Metrics
+from charlm.store.manifest import Metrics
 from charlm.text.segments import Segments
 
 _UNIT = 2**32
@@ -48,6 +48,11 @@ class Totals:
             name: perplexity(self.score, self.tokens),
             f"{name}_without_oov": perplexity(self.score - self.oov_score, self.tokens - self.oov),
         }
+
+    def as_holdout(self, name: str) -> Metrics:
+        """Beside a model's own `tokens`."""
+        metrics = self.metrics(name)
+        return {"holdout_tokens": metrics.pop("tokens"), **metrics}
 
 
 class ScoredDocuments:

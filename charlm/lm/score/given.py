@@ -19,13 +19,13 @@ SHORT_CHARACTERS = 3000
 FEW_TEXTS = 100
 
 
-class Batch(NamedTuple):
+class GivenTexts(NamedTuple):
     first_doc: int
     texts: pl.Series
     segments: Callable[[], Segments]
 
 
-def batches_of(given: Texts, model: TextModel) -> list[Batch]:
+def batches_of(given: Texts, model: TextModel) -> list[GivenTexts]:
     """At least one."""
     given = _listed(given)
     if isinstance(given, list) and any(
@@ -36,12 +36,12 @@ def batches_of(given: Texts, model: TextModel) -> list[Batch]:
     if len(texts) <= FEW_TEXTS:
         strings = [text or "" for text in texts.to_list()]
         if sum(map(len, strings)) <= SHORT_CHARACTERS:
-            return [Batch(0, texts, partial(model.short_texts.tokenize, strings))]
+            return [GivenTexts(0, texts, partial(model.short_texts.tokenize, strings))]
 
     def segments(batch: pl.Series) -> Segments:
         return tokenize(batch, model.tokenizer)[0]
 
-    return [Batch(first, own, partial(segments, own)) for first, own in _numbered(texts)]
+    return [GivenTexts(first, own, partial(segments, own)) for first, own in _numbered(texts)]
 
 
 def _listed(given: Any) -> Any:
@@ -63,13 +63,14 @@ def _tokens(item: object) -> list[str]:
     return [token for token in item if token not in MARKERS]
 
 
-def _of_token_lists(lists: list[list[str]], separator: str) -> list[Batch]:
+def _of_token_lists(lists: list[list[str]], separator: str) -> list[GivenTexts]:
     def segments(first: int, count: int) -> Segments:
         return Segments.of(lists[first : first + count], list(range(count)))
 
     texts = pl.Series(list(map(separator.join, lists)), dtype=pl.String)
     return [
-        Batch(first, own, partial(segments, first, len(own))) for first, own in _numbered(texts)
+        GivenTexts(first, own, partial(segments, first, len(own)))
+        for first, own in _numbered(texts)
     ]
 
 

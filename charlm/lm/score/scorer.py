@@ -11,7 +11,8 @@ from charlm.lm.model.stored import StoredModel, TextModel
 from charlm.lm.score.documents import ScoredDocuments, Totals
 from charlm.ngram.ids import FIRST_WORD
 from charlm.runtime.workers import Workers, once_per_process
-from charlm.store.run import Metrics, Run
+from charlm.store.manifest import Metrics
+from charlm.store.run import Run
 from charlm.tokens.corpus import ShardedCorpus
 from charlm.tokens.pieces import Load
 from charlm.tokens.shard import Shard

@@ -16,13 +16,19 @@ Check = Callable[[pl.DataFrame], pl.Series]
 _COMPARED_AT_ONCE = (4096, 1024)
 
 
-def checks_for(
-    options: DrawOptions, habits: Habits, avoided: Mapping[str, pl.Series]
-) -> dict[str, Check]:
-    """By the name of the constraint, cheapest first.
+def avoiding(lists: Mapping[str, pl.Series]) -> dict[str, Check]:
+    """Takes names that must not appear, by their constraint; and under `block`, substrings."""
+    folded = {constraint: fold(tidy(names)) for constraint, names in lists.items() if len(names)}
+    return {
+        constraint: free_of(names) if constraint == "block" else absent_from(caseless(names))
+        for constraint, names in folded.items()
+    }
 
-    `avoided` holds names that must not appear, by their constraint; and under `block`, substrings.
-    """
+
+def checks_for(
+    options: DrawOptions, habits: Habits, avoided: Mapping[str, Check]
+) -> dict[str, Check]:
+    """By the name of the constraint, cheapest first."""
     checks: dict[str, Check] = {}
     if not options.unfiltered:
         checks["known"] = absent_from(habits.taken)
@@ -38,12 +44,7 @@ def checks_for(
     if options.reject:
         unwanted = [pl.col("name").str.contains(f"(?i){pattern}") for pattern in options.reject]
         checks["reject"] = lambda rows: rows.select(~pl.any_horizontal(unwanted)).to_series()
-    for constraint, names in avoided.items():
-        if len(names):
-            folded = fold(tidy(names))
-            checks[constraint] = (
-                free_of(folded) if constraint == "block" else absent_from(caseless(folded))
-            )
+    checks |= avoided
     if not options.allow_rude:
         checks["rude"] = lambda rows: habits.rude_words.absent_from(rows["name"])
     if edits := options.min_distance:

@@ -1,4 +1,4 @@
-"""Filling an order for names: rounds of draws, each sized by the yield of the last."""
+"""Filling a request for names: rounds of draws, each sized by the yield of the last."""
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
@@ -14,7 +14,7 @@ from charlm.runtime.workers import Workers
 
 # Effort is counted in steps of the model, not in seconds, so that a seed repeats on any machine.
 PATIENCE = 1_500_000
-"""The steps spent on an order that yields nothing, with an alphabet of up to 64."""
+"""The steps spent on a request that yields nothing, with an alphabet of up to 64."""
 PATIENCE_PER_NAME = 300
 LARGEST_ROUND = 1_000_000
 MOST_DRAWS = 10**15
@@ -41,7 +41,7 @@ _CANDIDATES = {
 
 
 @dataclass
-class Order:
+class Request:
     """The state of one request for `count` names."""
 
     count: int
@@ -63,7 +63,7 @@ class Order:
         return self.count - self.names.height
 
     def fill(self, walk: Walk, workers: Workers) -> None:
-        """Draw until the order is full, or more names would take too long to find."""
+        """Draw until the request is met, or more names would take too long to find."""
         scale = min(1, 64 / walk.predictor.symbols)
         if walk.shape.suffix:
             walk = replace(walk, boost=_boost(walk, self.rng, workers))

@@ -20,7 +20,7 @@ from charlm.names.alphabet import Alphabet
 from charlm.names.generate.nodes import Nodes, deal, pop
 from charlm.names.generate.shape import Shape
 from charlm.names.models.predictor import Predictor
-from charlm.ngram.ids import BEGIN, END
+from charlm.ngram.ids import END
 from charlm.runtime.stopping import stop_if_asked
 from charlm.runtime.workers import Workers
 
@@ -50,12 +50,10 @@ class Walk:
     """None draws from exactly the probabilities that scoring uses."""
     boost: float = 1
     """Multiplies the probability with which a prefix accepts the suffix."""
-    condition: int = BEGIN
-    """The id that every name starts from."""
 
     def run(self, draws: int, rng: np.random.Generator, workers: Workers) -> Harvest:
         ids = np.zeros((1, self.shape.longest + 1), np.min_scalar_type(self.predictor.symbols))
-        state = self.predictor.start(np.array([self.condition]))
+        state = self.predictor.start(1)
         root = Nodes(ids, np.zeros(1, int), np.array([draws]), np.zeros(1), state)
         harvest = Harvest()
         nodes = self._expand(root, rng, harvest)

@@ -6,7 +6,6 @@ import numpy as np
 
 from charlm.names.alphabet import Alphabet
 from charlm.names.models.predictor import Predictor, State
-from charlm.ngram.ids import BEGIN
 
 
 class Blend(Predictor):
@@ -20,10 +19,10 @@ class Blend(Predictor):
         self.shares = [weight / sum(weights) for weight in weights]
         self.reads = [alphabet.nearest(whole) for _, alphabet in parts]
         self.writes = [whole.nearest(alphabet) for _, alphabet in parts]
-        self.sizes = [len(predictor.start(np.array([BEGIN]))) for predictor in self.predictors]
+        self.sizes = [len(predictor.start(1)) for predictor in self.predictors]
 
-    def start(self, conditions: np.ndarray) -> State:
-        return tuple(array for own in self.predictors for array in own.start(conditions))
+    def start(self, count: int) -> State:
+        return tuple(array for own in self.predictors for array in own.start(count))
 
     def advance(self, state: State, ids: np.ndarray) -> State:
         parts = zip(self.predictors, self._states(state), self.reads, strict=True)

@@ -28,10 +28,9 @@ class Lstm(Predictor):
         """[rows, 4 * units] -> [4, rows, units], so that each gate is contiguous."""
         return np.ascontiguousarray(matrix.reshape(-1, 4, self.units).swapaxes(0, 1))
 
-    def start(self, conditions: np.ndarray) -> State:
-        different, rows = np.unique(conditions, return_inverse=True)
-        zeros = np.zeros((len(different), self.units), np.float32)
-        return rows_of(self.advance((zeros, zeros), different), rows)
+    def start(self, count: int) -> State:
+        zeros = np.zeros((1, self.units), np.float32)
+        return rows_of(self.advance((zeros, zeros), np.array([BEGIN])), np.zeros(count, int))
 
     def advance(self, state: State, ids: np.ndarray) -> State:
         hidden, cell = np.empty_like(state[0]), np.empty_like(state[1])
@@ -61,9 +60,9 @@ class Mixture(Predictor):
     def __init__(self, lstm: Lstm, ngrams: NgramModel | Remembered, share: float) -> None:
         self.lstm, self.ngrams, self.share, self.symbols = lstm, ngrams, share, lstm.symbols
 
-    def start(self, conditions: np.ndarray) -> State:
-        empty = np.ones(len(conditions), bool)
-        return *self.lstm.start(conditions), self.ngrams.start(conditions), empty
+    def start(self, count: int) -> State:
+        context, empty = self.ngrams.start(np.full(count, BEGIN)), np.ones(count, bool)
+        return *self.lstm.start(count), context, empty
 
     def advance(self, state: State, ids: np.ndarray) -> State:
         context = self.ngrams.advance(state[2], ids)

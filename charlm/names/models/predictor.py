@@ -6,7 +6,6 @@ import numpy as np
 
 from charlm.arrays.drawing import reshape
 from charlm.names.alphabet import Encoded
-from charlm.ngram.ids import BEGIN
 
 Weights = dict[str, np.ndarray]
 State = tuple[np.ndarray, ...]
@@ -17,8 +16,8 @@ class Predictor(ABC):
     symbols: int
 
     @abstractmethod
-    def start(self, conditions: np.ndarray) -> State:
-        """The state of names that have no character yet, each after the id that it starts from."""
+    def start(self, count: int) -> State:
+        """The state of so many names that have no character yet."""
 
     @abstractmethod
     def advance(self, state: State, ids: np.ndarray) -> State:
@@ -51,7 +50,7 @@ def step_probabilities(predictor: Predictor, names: Encoded) -> np.ndarray:
     for first in range(0, len(names), predictor.block):
         block = order[first : first + predictor.block]
         at, lengths = names.starts[block] + block, names.lengths[block]
-        state = predictor.start(np.full(len(block), BEGIN))
+        state = predictor.start(len(block))
         for depth in range(lengths[0] + 1):
             probabilities[at] = predictor.distribution(state)[np.arange(len(at)), targets[at]]
             if unfinished := np.count_nonzero(lengths > depth):

@@ -62,9 +62,8 @@ class WindowModel(Predictor):
             tf.TensorSpec((None, self.window), tf.int32), tf.TensorSpec((None,), tf.int32)
         )
 
-    def start(self, conditions: np.ndarray) -> State:
-        ids = np.tile(conditions.astype(np.int32)[:, None], self.window)
-        return ids, np.zeros(len(ids), np.int32)
+    def start(self, count: int) -> State:
+        return np.full((count, self.window), BEGIN, np.int32), np.zeros(count, np.int32)
 
     def advance(self, state: State, ids: np.ndarray) -> State:
         return np.column_stack([state[0][:, 1:], ids]).astype(np.int32), state[1] + 1

@@ -11,7 +11,7 @@ from charlm.names.models.predictor import Weights
 from charlm.names.options import TrainOptions
 from charlm.names.train.epochs import Session, TrainingLog, run_epochs
 from charlm.names.train.material import Material
-from charlm.store.run import Metrics
+from charlm.store.manifest import Metrics
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,11 @@ import polars as pl
 import polars.selectors as cs
 
 from charlm.phrases.findings.top import scans, top
+from charlm.phrases.matching.phrases import patterns_of, spelt
 from charlm.phrases.stopwords import StopWords
 from charlm.store.draft import Draft
-from charlm.store.run import Json, Run
+from charlm.store.manifest import Json
+from charlm.store.run import Run
 from charlm.text.tokenizers import WORDLIKE, Tokenizer
 from charlm.tokens.stored import tokenizer_of
 
@@ -41,7 +43,8 @@ class Findings:
             parts = (self.ngrams(n, count).select(pl.lit(n).alias("order"), ~WORDS) for n in orders)
             return pl.concat(parts)
         if self.kind == "trends":
-            return pl.concat([self.trending(count, 1), self.trending(count, -1)]).drop(WORDS)
+            rising, falling = (self.trending(count, sign) for sign in (1, -1))
+            return self.with_those_asked_for(pl.concat([rising, falling]))
         return (self.key(count) if self.kind == "keyness" else self.pairs(count)).drop(WORDS)
 
     def ngrams(self, order: int, count: int) -> pl.DataFrame:
@@ -68,6 +71,38 @@ class Findings:
     def trending(self, count: int, sign: int) -> pl.DataFrame:
         return self._best("trends", pl.col("score") * sign, count, pl.col("score") * sign > 0)
 
+    @cached_property
+    def courses(self) -> pl.DataFrame:
+        """For each `phrase` of `series`: its `count` and `peak`, and its `groups` and `rates`."""
+        rate, group = pl.col("per_million"), pl.col("group")
+        series = pl.concat(self._scans("series")).group_by(WORDS, maintain_order=True)
+        peak = pl.when(rate.max() > 0).then(group.get(rate.arg_max()))
+        courses = series.agg(pl.sum("count"), peak=peak, groups=group, rates=rate)
+        return courses.select(self._phrase, ~WORDS).collect()
+
+    def asked_for(self) -> pl.DataFrame:
+        """The `courses` of each `--phrase`."""
+        patterns = patterns_of(self.parameters["phrase"], self.tokenizer)
+        phrases = dict.fromkeys(self.tokenizer.separator.join(spelt(own)) for own in patterns)
+        asked = pl.DataFrame({"phrase": list(phrases)}, {"phrase": pl.String})
+        return asked.join(self.courses, "phrase", maintain_order="left")
+
+    def with_those_asked_for(self, trends: pl.DataFrame) -> pl.DataFrame:
+        """Each `--phrase` comes last. It has a `score` only if the table `trends` has it."""
+        trends = trends.drop(WORDS)
+        if not self.parameters["phrase"]:
+            return trends
+        asked = self.asked_for().join(trends, "phrase", "anti", maintain_order="left")
+        tested = pl.concat(self._scans("trends")).select(self._phrase, "documents", "score")
+        tested = tested.filter(pl.col("phrase").is_in(asked["phrase"].implode()))
+        asked = asked.join(tested.collect(), "phrase", "left", maintain_order="left")
+        return pl.concat([trends, asked.select(trends.columns)])
+
+    @property
+    def _phrase(self) -> pl.Expr:
+        separator = self.tokenizer.separator
+        return pl.concat_str(WORDS, separator=separator, ignore_nulls=True).alias("phrase")
+
     def _scans(self, table: str) -> list[pl.LazyFrame]:
         return scans(self.tables.files(table))
 
@@ -88,6 +123,5 @@ class Findings:
         keys = ["group"] if "group" in files[0].collect_schema() else []
         keys += ["w1"] if self.parameters.get("word") else []
         rows = top(files, by, count, wanted, keys)
-        phrase = pl.concat_str(WORDS, separator=self.tokenizer.separator).alias("phrase")
         rows = rows.sort(keys, maintain_order=True) if keys else rows
-        return rows.select(cs.matches("^group$"), phrase, pl.exclude("group"))
+        return rows.select(cs.matches("^group$"), self._phrase, pl.exclude("group"))

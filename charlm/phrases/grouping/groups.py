@@ -43,8 +43,14 @@ def blaming_the_period(by: str | None) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        period = (by or "").rpartition(":")[2]
-        if period == by or period in PERIODS or f"no column {by!r}" not in str(error):
+        if not by or f"no column {by!r}" not in str(error):
+            raise
+        column, _, period = by.rpartition(":")
+        if by in PERIODS:
+            raise InputError(
+                f"{error} A period follows its column, as in --by date:{by}."
+            ) from None
+        if not column:
             raise
         known = ", ".join(f":{name}" for name in PERIODS)
         raise InputError(f"--by {by}: :{period} is no period. There are {known}.") from None

@@ -15,7 +15,8 @@ from charlm.phrases.tables import MATCHES
 from charlm.runtime.workers import Workers, once_per_process
 from charlm.sources import Source
 from charlm.store.draft import Draft, Outcome
-from charlm.store.run import Json, Run
+from charlm.store.manifest import Json
+from charlm.store.run import Run
 from charlm.text.locating import Locator
 from charlm.text.segments import Chunked, Segments
 from charlm.text.tokenizers import Tokenizer, wordlike

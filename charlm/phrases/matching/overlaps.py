@@ -12,7 +12,7 @@ from charlm.phrases.tables import OVERLAPS
 from charlm.runtime.workers import Workers
 from charlm.sources import Source
 from charlm.store.draft import Draft, Outcome
-from charlm.store.run import Json
+from charlm.store.manifest import Json
 from charlm.tokens.corpus import Part, ShardedCorpus
 from charlm.tokens.options import Reading
 from charlm.tokens.pieces import Load, beside_files, rows_of

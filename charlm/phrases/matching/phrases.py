@@ -35,6 +35,10 @@ def patterns_of(phrases: list[str], tokenizer: Tokenizer) -> list[Pattern]:
     return patterns
 
 
+def spelt(pattern: Pattern) -> list[str]:
+    return [token or "*" for token in pattern]
+
+
 class _Patterns(NamedTuple):
     ids: Int32s
     bounds: Int64s

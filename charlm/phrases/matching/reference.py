@@ -35,8 +35,10 @@ BYTES_PER_TOKEN = 60
 class SearchOptions(GivenCorpus):
     """Overlap"""
 
-    reference: Addresses = option([], REFERENCE_HELP)
-    reference_column: str | None = option(None, "Its column to read (default: as --column)")
+    reference: Addresses = option([], REFERENCE_HELP, title="SOURCE")
+    reference_column: str | None = option(
+        None, "Its column to read (default: as --column)", title="COLUMN"
+    )
     order: int = option(13, "So many words in a row count as overlap", ge=1, le=64)
 
     @property

@@ -1,7 +1,8 @@
 """What a run left out of its input, and why."""
 
 from charlm.report.panel import Panel
-from charlm.store.run import Json, Run
+from charlm.store.manifest import Json
+from charlm.store.run import Run
 
 FAULTS = {"bad_files": "unreadable files", "bad_rows": "unreadable rows"}
 REASONS = FAULTS | {

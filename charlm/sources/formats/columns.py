@@ -15,6 +15,9 @@ from charlm.sources.options import Request
 HEADER_ROWS = 100
 """A header is looked for in this many rows."""
 DEEPEST_PATH = 8
+CHOOSE_THE_TEXT = (
+    " Name the one to read with --column, or without a header count it, as in --column 1."
+)
 
 Row = Sequence[str | None]
 
@@ -82,7 +85,9 @@ def locate(rows: Sequence[Row], name: str, request: Request) -> Grid:
     if is_list and not request.needed:
         return Grid({"text": min(filled, default=0)}, width)
     likely_header = max(rows, key=lambda row: len(filled_columns([row])))
-    raise _no_column(request.needed[0] if is_list else request.column, likely_header, name)
+    if is_list:
+        raise _no_column(request.needed[0], likely_header, name)
+    raise _no_column(request.column, likely_header, name, CHOOSE_THE_TEXT)
 
 
 def _is_numbered(rows: Sequence[Row]) -> bool:
@@ -93,7 +98,9 @@ def _is_numbered(rows: Sequence[Row]) -> bool:
 def choose(header: Row, name: str, request: Request) -> dict[str, int]:
     """The position of `text` and of each carried column, by its name in the result."""
     only_column = len(header) == 1 and not request.options.column
-    chosen = {"text": 0 if only_column else _position(request.column, header, name)}
+    chosen = {
+        "text": 0 if only_column else _position(request.column, header, name, CHOOSE_THE_TEXT)
+    }
     present = [c for c in request.carried if header_key(c) in map(header_key, header)]
     for column in [*([] if only_column else present), *request.needed]:
         carried = carried_name(column, request.reserved)
@@ -124,22 +131,21 @@ def without_columns(name: str, kind: str, request: Request, own: Row = ()) -> li
     return [no_documents(files_without_columns=1)] if named else []
 
 
-def _position(column: str, header: Row, name: str) -> int:
+def _position(column: str, header: Row, name: str, advice: str = "") -> int:
     alike = [at for at, cell in enumerate(header) if header_key(cell) == header_key(column)]
     found = [at for at in alike if header[at] == column] or alike
     if not found:
-        raise _no_column(column, header, name)
+        raise _no_column(column, header, name, advice)
     if len(found) > 1:
         raise UnreadableError(f"{name} has {len(found)} columns named {column!r}. Rename one.")
     return found[0]
 
 
-def _no_column(column: str, header: Row, name: str) -> UnreadableError:
+def _no_column(column: str, header: Row, name: str, advice: str = "") -> UnreadableError:
     names = [repr(cell.strip()[:40]) for cell in header if cell and cell.strip()]
     listed = ", ".join(names[:50]) + (", …" if len(names) > 50 else "")
     return UnreadableError(
-        f"{name} has no column {column!r}. Its columns are: {listed or 'none'}. "
-        "Name the one to read with --column, or without a header count it, as in --column 1."
+        f"{name} has no column {column!r}. Its columns are: {listed or 'none'}.{advice}"
     )
 
 

@@ -44,7 +44,7 @@ def read_csv(
     if grid.title_rows:
         yield no_documents(title_rows=grid.title_rows)
     head = raw.mark + b"".join(raw.between(1, lines_above + 1))
-    table = _Table(name, dialect, grid, request, raw, head, next_row=grid.rows_above + 1)
+    table = _RowReader(name, dialect, grid, request, raw, head, next_row=grid.rows_above + 1)
     yield from table.read(_after_line(blocks, lines_above))
 
 
@@ -57,7 +57,7 @@ def _after_line(blocks: Iterator[Block], line: int) -> Iterator[Block]:
 
 
 @dataclass
-class _Table:
+class _RowReader:
     name: str
     dialect: Dialect
     grid: Grid

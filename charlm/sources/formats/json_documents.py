@@ -94,12 +94,14 @@ def records(cursor: Cursor, request: Request) -> Iterator[str]:
         if text and not wanted:
             yield cursor.value()[1]
             continue
-        walk = _Walk(cursor, request.column, ["", *wanted])
-        yield from walk.items(())
+        finder = _Finder(cursor, request.column, ["", *wanted])
+        yield from finder.items(())
         if start == "[" and cursor.peek():
             raise UnreadableError(f"{cursor.name} holds several arrays. Give one, or JSON Lines.")
-        if start == "{" and not walk.has_found:
-            yield "{" + ",".join(f"{json.dumps(k)}:{text}" for k, text in walk.others.items()) + "}"
+        if start == "{" and not finder.has_found:
+            yield (
+                "{" + ",".join(f"{json.dumps(k)}:{text}" for k, text in finder.others.items()) + "}"
+            )
 
 
 def _lists_of_records(whole: Any, is_only_value: Callable[[], bool], request: Request) -> list[str]:
@@ -127,7 +129,7 @@ def _holds(column: str, key: str, item: Any) -> bool:
 
 
 @dataclass
-class _Walk:
+class _Finder:
     cursor: Cursor
     column: str
     wanted: list[str]

@@ -12,40 +12,40 @@ from charlm.errors import UnavailableError, s3_errors_translated
 from charlm.runtime.progress import log
 from charlm.runtime.stopping import stop_if_asked
 from charlm.storage import Disk, children
-from charlm.store.derived.entry import Entry
+from charlm.store.derived.folder import CacheFolder
 from charlm.store.derived.sweeping import sweep
 
 
 def derived(run: Path, name: str, arrays: list[str], build: Build) -> Arrays:
     """The `arrays` that `build` allocates and fills. Without a cache, each call builds them."""
-    entry = Entry.of(run)
-    if found := _mapped(entry, name, arrays):
+    cached = CacheFolder.of(run)
+    if found := _mapped(cached, name, arrays):
         return found
-    sweep(run.parent, entry)
+    sweep(run.parent, cached)
     try:
-        with s3_errors_translated(), _holding(entry):
-            if not _mapped(entry, name, arrays):  # Another process may have been quicker.
-                entry.create(run)
-                _write(entry.path / name, build)
+        with s3_errors_translated(), _holding(cached):
+            if not _mapped(cached, name, arrays):  # Another process may have been quicker.
+                cached.create(run)
+                _write(cached.path / name, build)
     except UnavailableError:
         raise
     except OSError as error:
         log.warning(f"The model's {name} cannot be kept for the next job: {error}")
-    return _mapped(entry, name, arrays) or made_by(build, in_temporary_file)
+    return _mapped(cached, name, arrays) or made_by(build, in_temporary_file)
 
 
-def _mapped(entry: Entry, name: str, arrays: list[str]) -> Arrays | None:
+def _mapped(cached: CacheFolder, name: str, arrays: list[str]) -> Arrays | None:
     with suppress(OSError, ValueError):
-        found = {array: from_folder(entry.path / name, array) for array in arrays}
-        entry.touch()
+        found = {array: from_folder(cached.path / name, array) for array in arrays}
+        cached.touch()
         return found
     return None
 
 
 @contextmanager
-def _holding(entry: Entry) -> Iterator[None]:
-    entry.path.parent.mkdir(parents=True, exist_ok=True)
-    lock = entry.lock()
+def _holding(cached: CacheFolder) -> Iterator[None]:
+    cached.path.parent.mkdir(parents=True, exist_ok=True)
+    lock = cached.lock()
     while not lock.is_locked:
         stop_if_asked()
         with suppress(Timeout):

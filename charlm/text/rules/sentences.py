@@ -4,9 +4,12 @@ A rule is a list of replacements. `\\r` marks a candidate, so that taking one ba
 that were apart.
 """
 
-import polars as pl
+from typing import Annotated
 
-Rule = list[list[str]]
+import polars as pl
+from pydantic import Field
+
+Rule = list[Annotated[list[str], Field(min_length=2, max_length=2)]]
 
 _SPACED_STOPS, _UNSPACED_STOPS = ".!?…।॥؟۔։።፧။។", "。！？"
 STOP = f"[{_SPACED_STOPS}{_UNSPACED_STOPS}]"

@@ -119,6 +119,25 @@ def test_tuning_finds_the_shares_of_a_made_up_text(train, build, tmp_path):
     assert fixed.manifest.metrics["weights"] == [0.5, 0.5]
 
 
+def test_tuning_on_a_models_own_corpus_takes_only_its_holdout(train, build, tmp_path):
+    lines, corpus = random_lines(0, 400, 60), tmp_path / "train.txt"
+    held, _ = train(lines, order=3, holdout=0.2)
+    tuned = build("ngram_model", from_model="train", tune=corpus).manifest.metrics
+    assert tuned["perplexity_before_tuning"] == pytest.approx(held.manifest.metrics["perplexity"])
+    train(lines, order=3)
+    with pytest.raises(InputError, match=r"estimated from this very text.*--holdout 0\.1"):
+        build("mix_models", model=["train-tuned", "train"], tune=corpus)
+
+
+def test_other_rows_of_a_models_file_are_other_text(build, tmp_path):
+    rows = [f"{'ab'[n % 2]},{line}" for n, line in enumerate(random_lines(0, 99))]
+    corpus = write_lines(tmp_path / "c.csv", ["part,text", *rows])
+    whole = build("ngram_model", corpus=corpus, where=["part=a"], order=2)
+    tuned = build("ngram_model", from_model="c", tune=corpus, where=["part=b"]).manifest.metrics
+    expected = perplexity(whole, [row[2:] for row in rows[1::2]])
+    assert tuned["perplexity_before_tuning"] == pytest.approx(expected)
+
+
 def test_expectations_are_the_frequencies_of_the_models_own_text(train):
     run, model = train(random_lines(0, 50, 3, 6), order=3)
     stored = StoredModel.of(run).load()

@@ -1,13 +1,11 @@
 import re
 
-import numpy as np
 import pytest
 from rapidfuzz.distance import Levenshtein
 
 from charlm.errors import InputError
 from charlm.names.generate import rounds as generation
 from charlm.names.options import DrawOptions
-from charlm.ngram.ids import BEGIN
 from charlm.runtime.workers import Workers
 from tests.names.honesty import assert_draws_match_scores
 
@@ -75,7 +73,7 @@ def test_excluded_names_stay_out_in_any_case(model):
 
 @pytest.mark.parametrize("temperature", [0, 0.0001])
 def test_greedy_takes_the_likeliest_character_each_time(model, style, temperature):
-    state, expected = style.predictor.start(np.array([BEGIN])), ""
+    state, expected = style.predictor.start(1), ""
     while (best := style.predictor.distribution(state).argmax(axis=1))[0] >= 4:
         expected += style.alphabet.characters[best[0] - 4]
         state = style.predictor.advance(state, best)

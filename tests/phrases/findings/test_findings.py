@@ -89,6 +89,26 @@ def test_a_trend_ranks_first_and_one_long_document_does_not(build, dated):
     assert (rising[0][0], "rise" in rising[0][-1]) == ("rise", True)
 
 
+def test_phrases_of_any_length_are_followed_and_shown(build, tmp_path):
+    texts = ["owls hunt mice", "owls hunt voles and owls hunt", "mice run"]
+    corpus = write_records(tmp_path / "c.jsonl", [{"n": n, "text": t} for n, t in enumerate(texts)])
+    asked = ["Owls hunt", "voles", "no such one"]
+    run = build("trends", corpus=corpus, by="n", phrase=asked, min_count=1, top=1)
+    series = run.read("series")
+    assert series.filter(w1="owls", w2="hunt")["count"].to_list() == [1, 2, 0]
+    assert series.filter(w1="voles")["w2", "w3", "count"].rows() == [
+        (None, None, count) for count in (0, 1, 0)
+    ]
+    shown = [(row["phrase"], row["count"], row["documents"]) for row in run.manifest.preview]
+    assert {("owls hunt", 3, None), ("voles", 1, 1), ("no such one", 0, None)} < set(shown)
+    rows = dom.rows(dom.panel(dom.page_of(build("report")), "trends/c", "Asked for"))
+    assert [(row[0], row[-1]) for row in rows] == [
+        ("owls hunt", "3"),
+        ("voles", "1"),
+        (asked[2], "0"),
+    ]
+
+
 def test_groups_have_totals_and_rates(build, dated):
     corpus, records = dated
     run = build(
@@ -190,7 +210,7 @@ def test_a_report_to_send_has_findings_first_recent_years_and_no_paths(build, tm
     ]
     corpus = write_records(tmp_path / "c.jsonl", records)
     build("ngram_counts", corpus=corpus, by="year", order=1)
-    build("ngram_model", corpus=corpus, meta=["year"], tune=corpus)
+    build("ngram_model", corpus=corpus, meta=["year"], holdout=0.2, tune=corpus)
     report = build("report")
     page = dom.page_of(report)
     assert [card.get("id") for card in page.iter("article")][:2] == ["counts/c", "glance"]

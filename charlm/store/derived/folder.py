@@ -14,7 +14,7 @@ from charlm.store.run import digest
 
 
 @dataclass(frozen=True)
-class Entry:
+class CacheFolder:
     path: Path
 
     @classmethod
@@ -31,7 +31,7 @@ class Entry:
         return self.path.name.partition("-")[0]
 
     def lock(self) -> FileLock:
-        """Entries share sixteen locks, since no lock's file can be deleted safely."""
+        """The folders share sixteen locks, since no lock's file can be deleted safely."""
         return FileLock(self.path.with_name(f"{self.path.name[-1]}.lock"))
 
     def create(self, run: Path) -> None:

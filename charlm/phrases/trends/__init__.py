@@ -1,0 +1,1 @@
+"""A `tokens` run -> what rises and falls over time."""
