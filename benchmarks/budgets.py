@@ -108,7 +108,7 @@ def refusals():
         ("ARPA out", "ngram_model", "--corpus", inputs.manuals(), "--arpa"),
         ("ARPA in", "ngram_model", "--from-arpa", model / "model.arpa"),
         ("Scoring long lines", "score_text", "--corpus", long_documents(), "--model", model),
-        ("Generating", "generate_text", "--corpus", checksums(), "--count", 100_000),
+        ("Generating", "generate_text", "--corpus", checksums(), "--unfiltered"),
         ("Keyness", "keyness", "--corpus", checksums(), "--reference", different()),
         (
             "Document frequency",
@@ -137,9 +137,8 @@ def generating():
     clear()
     measure(flow("ngram_model", "--corpus", "brown"))
     for most in (200, 100_000):
-        timing = measure(
-            flow("generate_text", "--model", "brown", "--count", 10_000, "--max-tokens", most)
-        )
+        draws = "--unfiltered", "--count", 10_000, "--max-tokens", most
+        timing = measure(flow("generate_text", "--model", "brown", *draws))
         row(f"10,000 samples, `--max-tokens {most}`", timing, len(timing.manifest["files"]))
     measure(flow("train_names", "--names", "pokemon"))
     job = flow("generate_names", "--model", "pokemon", "--never-repeat", "--seed", 1)

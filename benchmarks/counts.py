@@ -32,11 +32,3 @@ def main():
     for order in range(1, 6):
         ours = pl.read_parquet(OUT / f"counts/english/current/ngrams_{order}/*.parquet")
         assert ours.equals(pl.read_parquet(OUT / f"polars/ngrams_{order}.parquet"))
-
-    table("Tokenizers", "Text", "`ascii`", "`words`", "Time for each token, `words` to `ascii`")
-    for text in (inputs.english(), inputs.manuals()):
-        plain, words = side_by_side(
-            counting(text), flow("ngram_counts", "--corpus", text), before=clear
-        )
-        costs = [timing.seconds / timing.manifest["metrics"]["tokens"] for timing in (plain, words)]
-        row(text.stem, plain, words, f"{costs[1] / costs[0]:.2f}")

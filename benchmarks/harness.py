@@ -16,6 +16,8 @@ OUT = WORK / "out"
 PEERS = Path(__file__).parent / "peers"
 CACHE = WORK / "cache"
 RUNS = int(os.environ.get("CHARLM_BENCHMARK_RUNS", 3))
+LONG_ROUND = 12
+"""In seconds. A longer one is not repeated."""
 os.environ["CHARLM_CACHE"] = str(CACHE)
 
 
@@ -52,12 +54,12 @@ def datatrove(name, *arguments):
     return [WORK / "datatrove/bin/python", *peer(name, *arguments)[1:]]
 
 
-def measure(command, stdin=os.devnull):
+def measure(command, stdin=os.devnull, env=None):
     """Through GNU time, because a child of this process would inherit its peak memory."""
     with tempfile.NamedTemporaryFile("r") as peak, Path(stdin).open("rb") as source:
         line = list(map(str, ["time", "-f", "%M", "-o", peak.name, *command]))
         started = time.perf_counter()
-        done = subprocess.run(line, stdin=source, capture_output=True, text=True)
+        done = subprocess.run(line, stdin=source, capture_output=True, text=True, env=env)
         seconds = time.perf_counter() - started
         megabytes = int(peak.read().split()[-1]) * 1024 / 1e6
     timing = Timing(seconds, megabytes, done.stdout, done.stderr)
@@ -69,7 +71,7 @@ def measure(command, stdin=os.devnull):
 def side_by_side(*commands, before=lambda: None, runs=RUNS):
     """The commands in turn, several times over. Each one's median time and highest peak."""
     rounds = []
-    for _ in range(runs):
+    while len(rounds) < runs and not (rounds and sum(t.seconds for t in rounds[0]) > LONG_ROUND):
         rounds.append([])
         for command in commands:
             before()

@@ -1,8 +1,10 @@
-"""Every flow on a small and a large input, as a command and through a deployment."""
+"""Every flow on a small and a large input, as a command, from Python and as a deployment."""
 
 import json
+import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 from benchmarks import inputs
@@ -19,7 +21,7 @@ def steps(corpus, reference, timeline, names, count):
         "tokenize_corpus": {"corpus": str(corpus)},
         "ngram_counts": text,
         "ngram_model": text,
-        "mix_models": {"model": ["d", "d"], "max_ngrams": 10**6},
+        "mix_models": {"model": ["d", reference], "max_ngrams": 10**6},
         "score_text": text | {"model": "d"},
         "filter_text": text | {"model": "d"},
         "overlap": text | {"reference": str(reference)},
@@ -40,6 +42,12 @@ def as_command(name, parameters):
     lists = {key: own if isinstance(own, list) else [own] for key, own in parameters.items()}
     arguments = (f"{flag(key)}={value}" for key, values in lists.items() for value in values)
     return measure(flow(name, *arguments)).seconds
+
+
+def from_python(server, name, parameters):
+    """As a Prefect flow that reports to the server, in a process of its own."""
+    code = f"from charlm.flows.{name} import {name}; {name}(out={str(OUT)!r}, **{parameters!r})"
+    return measure([sys.executable, "-c", code], env=server.env).seconds
 
 
 def as_deployment(server, name, parameters):
@@ -68,14 +76,18 @@ def main():
             inputs.english(), "brown", {"corpus": str(dated()), "by": "year"}, "cities:DE", 100_000
         ),
     ]
-    columns = []
-    for flows in sizes:
-        clear()
-        columns.append([as_command(*step) for step in flows.items()])
-    with tempfile.TemporaryDirectory() as folder, prefect_server(Path(folder)) as server:
+
+    def columns_for(run):
         for flows in sizes:
             clear()
-            columns.append([as_deployment(server, *step) for step in flows.items()])
-    table("Every flow", "Flow", "Small", "Large", "Small, deployed", "Large, deployed")
+            as_command("ngram_model", {"corpus": flows["keyness"]["reference"]})
+            yield [run(*step) for step in flows.items()]
+
+    columns = list(columns_for(as_command))
+    with tempfile.TemporaryDirectory() as folder, prefect_server(Path(folder)) as server:
+        for run in (from_python, as_deployment):
+            columns += columns_for(partial(run, server))
+    ways = ("Command", "Python", "Deployment")
+    table("Every flow", "Flow", *(f"{way}, {size}" for way in ways for size in ("small", "large")))
     for name, *seconds in zip(sizes[0], *columns, strict=True):
         row(f"`{name}`", *(f"{s:.1f} s" for s in seconds))

@@ -99,27 +99,19 @@ def quality():
 
 
 def speed():
-    table("Speed", "Job", "charlm", "`lmplz` on the larger text", "Its time", "OpenGrm")
-    general = inputs.made_once("mix-general.txt")(lambda: [unpacked(GENERAL)])()
-    ours, theirs = side_by_side(
-        whole_task("--max-ngrams", 300_000), lmplz(general, "-o", 4), before=clear
-    )
-    row("That task, from text to 300,000 n-grams in ARPA", ours, theirs, times(ours, theirs), "")
-
+    table("Speed", "Job", "charlm", "Peer", "Its time", "Against it")
+    clear()
+    measure(whole_task())
+    weights = find_run("model", "m", OUT).manifest.metrics["weights"]
+    job = mixing("general", "fiction", DEV, "--max-ngrams", 300_000, "--arpa", "--force")
+    peer = opengrm([exported("general"), exported("fiction")], weights, 300_000)
+    ours, theirs = side_by_side(job, peer)
+    row("2 million n-grams, to 300,000", ours, "OpenGrm, untuned", theirs, times(theirs, ours))
     large = inputs.tokenized(inputs.english())
     measure(estimating(large, "--dataset", "large"))
-    measure(estimating(FICTION, "--dataset", "small"))
-    job = mixing("large", "small", DEV, "--max-ngrams", 10**6, "--arpa", "--force")
+    job = mixing("large", "fiction", DEV, "--max-ngrams", 10**6, "--arpa", "--force")
     ours, theirs = side_by_side(job, lmplz(large, "-o", 5))
-    weights = ours.manifest["metrics"]["weights"]
-    peer = measure(opengrm([exported("large"), exported("small")], weights, 10**6))
-    row(
-        "27 million n-grams, mixed and pruned to a million",
-        ours,
-        theirs,
-        times(ours, theirs),
-        f"{peer}: {times(peer, ours)}",
-    )
+    row("27 million, to one", ours, "`lmplz`, only estimating", theirs, times(theirs, ours))
 
 
 def unpacked(path):

@@ -32,7 +32,7 @@ def agreement():
     table("Agreement with lmplz", "Order", "Options", *columns)
     training = inputs.tokenized(inputs.brown())
     listed = inputs.commonest_words(inputs.tokenized(inputs.english()))
-    for order in range(2, 7):
+    for order in (2, 5):
         prune = ["--prune", *[0, 1, 2][:order]]
         for pruning, limited in ([], False), (prune, False), ([], True), (prune, True):
             clear()

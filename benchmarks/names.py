@@ -18,13 +18,12 @@ from benchmarks import name_lists
 from benchmarks.harness import OUT, RUNS, flow, measure, peer, row, side_by_side, table
 from charlm.names.alphabet import Alphabet, fold
 from charlm.names.generate.rude import RudeWords, blocked_words
-from charlm.names.lists.reading import BUILTIN_LISTS
 from charlm.names.models.kneser_ney import kneser_ney
 
 LISTS = ("pokemon", "germany", "us", "first")
 COUNTRIES = ("FR", "GB", "IT", "JP", "BR")
-PEER_EPOCHS = {"first": 6}
-"""Where the peer's 180 epochs are extrapolated from the fastest of these."""
+PEER_EPOCHS = 6
+"""The peer's 180 epochs are extrapolated from the fastest of these."""
 
 
 def train_and_score(train, test, *options):
@@ -52,7 +51,7 @@ def training(lists=LISTS):
     for name in lists:
         train, test = name_lists.given(name)
         ours, nats = train_and_score(train, test)
-        plain = measure(peer("window_fit", train, PEER_EPOCHS.get(name, 180)))
+        plain = measure(peer("window_fit", train, PEER_EPOCHS))
         seconds = plain.seconds + float(plain.stdout)
         row(
             name,
@@ -60,12 +59,12 @@ def training(lists=LISTS):
             f"{kneser_ney_nats(train, test):.3f}",
             ours.manifest["metrics"]["epochs"],
             ours,
-            f"{seconds:.0f} s" + (" (extrapolated)" if name in PEER_EPOCHS else ""),
+            f"{seconds:.0f} s",
             f"{seconds / ours.seconds:.1f}x",
         )
 
 
-def window(lists=LISTS):
+def window(lists=LISTS[:2]):
     table("The window model", "List", "Nats a character", "Epochs", "Training")
     for name in lists:
         timing, nats = train_and_score(*name_lists.given(name), "--architecture", "window")
@@ -109,7 +108,7 @@ def groups(codes=COUNTRIES):
 def blocking(count=1_000_000):
     columns = "Blocked", "With `--allow-rude`", "Rude without the block", "Rude with it"
     table("A million names", "List", *columns, "Excused by the list")
-    for name in ("cities:DE", *BUILTIN_LISTS):
+    for name in ("german-cities", "pokemon"):
         model = measure(flow("train_names", "--names", name)).manifest["dataset"]
         generate = flow(
             "generate_names", "--model", model, "--count", count, "--seed", 1, "--force"

@@ -11,13 +11,12 @@ from benchmarks.harness import (
     clear,
     flow,
     measure,
-    peer,
     row,
     side_by_side,
     table,
     times,
 )
-from benchmarks.models import ARPA, estimating, lmplz
+from benchmarks.models import estimating
 from charlm.store.finding import find_run
 
 
@@ -35,45 +34,29 @@ def once(command):
 
 
 def tenfold():
-    table(
-        "Ten times the text, under `--memory 2GB`",
-        "Job",
-        "15 million",
-        "150 million",
-        "Growth",
-        "Peer at 2 GB",
-        "Against it",
-    )
+    table("Ten times the text, under `--memory 2GB`", "Job", "15 million", "150 million", "Growth")
     small, large = inputs.tokenized(inputs.english()), inputs.tenfold()
-    peers = {
-        counting: peer("count", "duckdb", large, OUT / "duckdb", "2GB"),
-        estimating: lmplz(large, "-o", 5, memory="2000000000b"),
-    }
-    for job, theirs in peers.items():
-        (before,) = side_by_side(job(small, "--memory", "2GB"), before=clear)
-        after, beside = once(job(large, "--memory", "2GB")), once(theirs)
-        row(job.__name__, before, after, times(after, before), beside, times(beside, after))
-    ARPA.unlink()
+    for job in (counting, estimating):
+        before, after = (once(job(text, "--memory", "2GB")) for text in (small, large))
+        row(job.__name__, before, after, times(after, before))
 
 
 def budgets():
-    table("Budgets", "Input", "`--memory`", "Counts", "Model", "Rows as with the default budget")
+    table("Under `--memory 600MB`, with the rows of the default budget", "Input", "Counts", "Model")
     tokens = inputs.tokenized(inputs.english())
-    for name, corpus, memory, compare in [
-        ("15 million tokens", tokens, "600MB", True),
-        ("The same, a third of them `the`", inputs.skewed(tokens), "600MB", True),
-        ("The same in 100,000 files", inputs.small_files(100_000), "600MB", True),
-        ("150 million, a third of them `the`", inputs.skewed(inputs.tenfold()), "2GB", False),
+    for name, corpus in [
+        ("15 million tokens", tokens),
+        ("The same, a third of them `the`", inputs.skewed(tokens)),
+        ("The same in 100,000 files", inputs.small_files(100_000)),
     ]:
         timings = []
         for job, kind in ((counting, "counts"), (estimating, "model")):
             named = ("--tokenizer", "ascii", "--dataset")
-            timings.append(once(job(corpus, *named, "small", "--memory", memory)))
-            if compare:
-                shutil.rmtree(OUT / "tokens")
-                measure(job(corpus, *named, "large"))
-                assert digest(kind, "small") == digest(kind, "large")
-        row(name, memory, *timings, "yes" if compare else "not compared")
+            timings.append(once(job(corpus, *named, "small", "--memory", "600MB")))
+            shutil.rmtree(OUT / "tokens")
+            measure(job(corpus, *named, "large"))
+            assert digest(kind, "small") == digest(kind, "large")
+        row(name, *timings)
 
 
 def scoring():

@@ -76,6 +76,7 @@ def other_jobs():
         ("train_names", "--names", "cities:AT", "--epochs", 1, "--dataset", "towns"),
         ("generate_names", "--model", "towns", "--count", 2000, "--never-repeat"),
         ("score_names", "--model", "towns", "--names", "cities:CH"),
+        ("trends", "--corpus", "python-docs", "--by", "source"),
         ("report",),
     ]
 
