@@ -61,11 +61,10 @@ def as_deployment(server, name, parameters):
     )
 
     def state():
-        time.sleep(0.2)
         found = server.call(f"flow_runs/{run['id']}", "GET")["state"]
         return found["type"] in ("COMPLETED", "FAILED", "CRASHED") and found
 
-    assert (ended := wait_for(state, 3600))["type"] == "COMPLETED", json.dumps(ended)
+    assert (ended := wait_for(state, 3600, every=0.2))["type"] == "COMPLETED", json.dumps(ended)
     return time.perf_counter() - started
 
 

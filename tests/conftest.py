@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import settings
@@ -19,7 +20,39 @@ settings.load_profile("seeded")
 for name in ("PREFECT_API_URL", "CHARLM_OUT"):
     os.environ.pop(name, None)
 os.environ["PREFECT_HOME"] = str(Path(tempfile.gettempdir(), "charlm-tests-prefect"))
+# Idle BLAS threads spin, on cores that the other tests need.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
 USERS_CACHE = cache_folder()
+# What is costly to load or to make is then paid for by one worker, which starts on it early.
+SAME_WORKER = {
+    "tests/names/": "tensorflow",
+    "tests/flows/test_name_flows.py": "name flows",
+    "tests/flows/test_faults.py": "faults",
+    "tests/frame/test_installed.py": "wheel",
+    "tests/lm/generate/test_sentences.py": "novel",
+    "tests/report/test_browser.py": "browser",
+    "tests/test_docs.py": "docs",
+}
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since tests also wait for servers."""
+    return os.cpu_count() + 1
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        for path, group in SAME_WORKER.items():
+            if item.nodeid.startswith(path):
+                item.add_marker(pytest.mark.xdist_group(group))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_waiting_for_the_disk():
+    """Jobs in processes of their own still flush, and `test_damage` watches them do it."""
+    with patch("os.fsync", lambda descriptor: None):
+        yield
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -21,13 +21,13 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def wait_for(condition, seconds=120):
+def wait_for(condition, seconds=120, every=0.05):
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         with suppress(OSError):
             if result := condition():
                 return result
-        time.sleep(0.05)
+        time.sleep(every)
     raise TimeoutError(f"gave up after {seconds} s")
 
 
@@ -92,7 +92,7 @@ def prefect_server(folder, charlm=BIN / "charlm"):
     prefect = Prefect(folder)
     server = [BIN / "prefect", "server", "start", "--host", "127.0.0.1", "--port", prefect.port]
     with background(server, folder / "server.log", env=prefect.env):
-        wait_for(lambda: requests.get(f"{prefect.api}/health", timeout=5).ok)
+        wait_for(lambda: requests.get(f"{prefect.api}/health", timeout=5).ok, every=0.3)
         (folder / "prefect.yaml").write_bytes(subprocess.check_output([charlm, "deployments"]))
         prefect.cli("work-pool", "create", "charlm", "--type", "process")
         prefect.cli("deploy", "--all")

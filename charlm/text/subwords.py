@@ -12,6 +12,7 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 import pyarrow as pa
+from pydantic import SkipValidation
 
 from charlm.arrays.ragged import as_lists
 from charlm.errors import InputError, needing_extra
@@ -46,7 +47,7 @@ class Subwords(Tokenizer):
 
     checksum: str = ""
     size: int = 0
-    file: Path = field(default=Path(), compare=False)
+    file: SkipValidation[Path] = field(default=Path(), compare=False)
     """Where its content lies now. That is no part of the rule."""
 
     @classmethod

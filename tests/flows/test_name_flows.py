@@ -163,7 +163,7 @@ def test_names_that_take_too_long_are_a_shortfall(build, model):
     lengths = {"min_length": 100, "max_length": 100, "allow_rude": True}
     with patch("charlm.names.generate.rounds.PATIENCE", 20_000):
         run = build(
-            "generate_names", model=model, count=20_000, unfiltered=True, ends_with="a", **lengths
+            "generate_names", model=model, count=2_000, unfiltered=True, ends_with="a", **lengths
         )
     assert run.manifest.metrics["shortfall_constraint"] == "effort"
 

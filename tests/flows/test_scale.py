@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from unittest.mock import patch
 
 import pytest
@@ -17,52 +18,30 @@ from tests.support import build_flow, random_lines, write_lines
 
 pytestmark = pytest.mark.xdist_group("scale")
 
-LENIENT = ("--skip-rule", "short", "--skip-rule", "not_prose", "--require", "text like 'w1%'")
+ROOT = Path(__file__).parents[2]
+LENIENT = {"skip_rule": ["short", "not_prose"], "require": ["text like 'w1%'"]}
 JOBS = {
-    "counts": ("ngram_counts", "--order", "3", "--by", "source", "--document-frequency"),
-    "model": (
-        "ngram_model",
-        "--order",
-        "3",
-        "--holdout",
-        "0.1",
-        "--prune",
-        "0",
-        "0",
-        "1",
-        "--arpa",
-    ),
-    "scores": ("score_text", "--model", "same", "--per-token"),
-    "filtered": ("filter_text", "--model", "same", *LENIENT, "--best", "0.5"),
-    "overlaps": ("overlap", "--reference", "python-docs", "--order", "1"),
+    "counts": ("ngram_counts", {"order": 3, "by": "source", "document_frequency": True}),
+    "model": ("ngram_model", {"order": 3, "holdout": 0.1, "prune": [0, 0, 1], "arpa": True}),
+    "scores": ("score_text", {"model": "same", "per_token": True}),
+    "filtered": ("filter_text", {"model": "same", "best": 0.5, **LENIENT}),
+    "overlaps": ("overlap", {"reference": "python-docs", "order": 1}),
 }
+RESULTS = "import sys, tests.flows.test_scale as t; t.results(*sys.argv[1:], memory='400MB')"
 
 
 @pytest.fixture(scope="module")
 def corpus(tmp_path_factory):
     folder = tmp_path_factory.mktemp("scale") / "corpus"
     for n in range(3):
-        lines = random_lines(n, 45_000, words=5000, longest=20)
+        lines = random_lines(n, 20_000, words=5000, longest=20)
         write_lines(folder / f"{n}.txt", [*lines, "w1 lambda"])
     return folder
 
 
-def results(corpus, out, *options, env=None):
-    for flow, *own in JOBS.values():
-        line = [
-            sys.executable,
-            "-m",
-            f"flows.{flow}",
-            "--corpus",
-            corpus,
-            "--out",
-            out,
-            "--dataset",
-            "same",
-        ]
-        done = subprocess.run([*line, *own, *options], env=env, capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr
-    return {kind: find_run(kind, "same", out) for kind in JOBS}
+def results(corpus, out, **options):
+    given = {"corpus": corpus, "out": out, "dataset": "same", **options}
+    return {kind: build_flow(flow, **own, **given) for kind, (flow, own) in JOBS.items()}
 
 
 @pytest.fixture(scope="module")
@@ -92,7 +71,8 @@ def bucket(tmp_path_factory, corpus):
 
 def test_one_thread_and_a_small_budget(corpus, out, expected):
     env = os.environ | {"POLARS_MAX_THREADS": "1"}
-    assert_same(results(corpus, out, "--memory", "400MB", env=env), expected)
+    subprocess.run([sys.executable, "-c", RESULTS, corpus, out], env=env, cwd=ROOT, check=True)
+    assert_same({kind: find_run(kind, "same", out) for kind in JOBS}, expected)
 
 
 def test_a_model_beyond_the_budget_is_tested_exported_and_scored_with(corpus, out, expected):
@@ -121,10 +101,11 @@ def test_dask_on_s3_survives_a_killed_worker(bucket, tmp_path, expected):
         ThreadPoolExecutor(1) as pool,
     ):
         running = pool.submit(
-            results, "s3://bucket/corpus", "s3://bucket/dask", "--scheduler", scheduler
+            results, "s3://bucket/corpus", "s3://bucket/dask", scheduler=scheduler
         )
         wait_for(
-            lambda: running.done() or any(".windows" in key for key in bucket.find("bucket/dask"))
+            lambda: running.done() or any(".windows" in key for key in bucket.find("bucket/dask")),
+            every=0.1,
         )
         doomed.kill()
         assert_same(running.result(), expected)

@@ -30,7 +30,7 @@ def finished(server, run):
         found = server.call(f"flow_runs/{run['id']}", "GET")["state"]
         return found if found["type"] in ("COMPLETED", "FAILED", "CRASHED") else None
 
-    return wait_for(state)
+    return wait_for(state, every=0.5)
 
 
 def test_every_flow_has_a_deployment_and_no_schedule_is_on(server):
@@ -52,7 +52,7 @@ def test_a_deployment_publishes_where_it_was_deployed_from(server):
     assert {"counts-metrics", "counts-preview"} <= {
         a["key"] for a in server.call("artifacts/filter")
     }
-    wait_for(lambda: len(server.call("task_runs/filter")) >= 3)
+    wait_for(lambda: len(server.call("task_runs/filter")) >= 3, every=0.5)
 
 
 def test_both_generators_run_as_deployments(server):
@@ -123,7 +123,8 @@ def test_a_schedule_follows_its_input_and_fails_on_a_missed_gate(server):
         }
         server.call(f"deployments/{nightly}", "PATCH", schedules=[schedule])
         (run,) = wait_for(
-            lambda: [r for r in server.call("flow_runs/filter", **mine) if r["id"] not in known]
+            lambda: [r for r in server.call("flow_runs/filter", **mine) if r["id"] not in known],
+            every=0.5,
         )
         assert run["auto_scheduled"]
         return finished(server, run), json.loads((dataset / "current.json").read_text())["run"]

@@ -26,7 +26,9 @@ def test_each_kind_of_file_emptied_or_removed(tmp_path):
         chosen = [f for (kind, _), f in kinds.items() if kind in (".charlm", "model", "names")]
         return [(file, how) for file in chosen for how in ("emptied", "removed")]
 
-    assert damage.each_file_in_turn(tmp_path, one_of_each).keys() == {"went on", "named the file"}
+    with patch("matplotlib.figure.Figure.draw"):  # Most of the time, and no part of the store.
+        outcomes = damage.each_file_in_turn(tmp_path, one_of_each)
+    assert outcomes.keys() == {"went on", "named the file"}
 
 
 @pytest.mark.parametrize("name", ["current.json", "current/seen.json", "current/manifest.json"])
