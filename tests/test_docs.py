@@ -19,8 +19,8 @@ ROOT = Path(__file__).parents[1]
 PAGES = {page: page.read_text("utf-8") for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
 
 
-def blocks(name):
-    return re.findall(r"^```(\w+)\n(.*?)^```", PAGES[ROOT / "docs" / name], re.S | re.M)
+def blocks(page):
+    return re.findall(r"^```(\w+)\n(.*?)^```", PAGES[page], re.S | re.M)
 
 
 def test_the_table_reference_matches_the_declarations():
@@ -43,7 +43,7 @@ def test_links_lead_somewhere():
             assert not anchor or anchor in anchors, (page, file, anchor)
 
 
-def test_the_recipes_and_the_python_examples_run(full_mirror, tmp_path, monkeypatch, capsys):
+def test_the_examples_run(full_mirror, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{BIN}{os.pathsep}{os.environ['PATH']}")
     speeches = Path(GIVEN_MIRROR, "state-of-the-union.csv.gz")
@@ -51,7 +51,7 @@ def test_the_recipes_and_the_python_examples_run(full_mirror, tmp_path, monkeypa
         pytest.skip(f"needs {speeches.name} in CHARLM_MIRROR")
     shutil.copy(speeches, "sotu.csv.gz")
     answers = []
-    for language, code in blocks("recipes.md") + blocks("python.md"):
+    for language, code in [block for page in sorted(PAGES) for block in blocks(page)]:
         if language == "bash":
             done = subprocess.run(["bash", "-euc", code], capture_output=True, text=True)
             assert done.returncode == 0, done.stderr
@@ -60,12 +60,13 @@ def test_the_recipes_and_the_python_examples_run(full_mirror, tmp_path, monkeypa
             assert [line for line in code.splitlines() if line.split() not in printed] == []
         elif language == "sql":
             answers.append(duckdb.sql(code).fetchall())
-        else:
+        elif language == "python":
             exec(code, {})
-    by_genre, verdicts, names = answers
+    verdicts, names, by_genre = answers
     assert len(by_genre) == 3 * 15
-    assert names == [(100, 100)]
+    assert names == [(30, 30)]
     reasons = [None, "word_order", "not_prose", "duplicate", "overlap"]
     assert verdicts == list(zip("abcde", reasons, strict=True))
     assert json.loads(Path("clean/crawl.jsonl").read_text())["meta"] == {"site": "news"}
+    assert Path("data/model/decoder/current/model.arpa").read_text("utf-8").endswith("\\end\\\n")
     assert "kenlm 1.0\nbook 2.4\n" in capsys.readouterr().out
