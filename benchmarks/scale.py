@@ -51,10 +51,9 @@ def budgets():
     ]:
         timings = []
         for job, kind in ((counting, "counts"), (estimating, "model")):
-            named = ("--tokenizer", "ascii", "--dataset")
-            timings.append(once(job(corpus, *named, "small", "--memory", "600MB")))
+            timings.append(once(job(corpus, "--dataset", "small", "--memory", "600MB")))
             shutil.rmtree(OUT / "tokens")
-            measure(job(corpus, *named, "large"))
+            measure(job(corpus, "--dataset", "large"))
             assert digest(kind, "small") == digest(kind, "large")
         row(name, *timings)
 

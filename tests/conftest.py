@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 from unittest.mock import patch
 
+import polars as pl
 import pytest
 from hypothesis import settings
 
@@ -22,6 +23,10 @@ for name in ("PREFECT_API_URL", "CHARLM_OUT"):
 os.environ["PREFECT_HOME"] = str(Path(tempfile.gettempdir(), "charlm-tests-prefect"))
 # Idle BLAS threads spin, on cores that the other tests need.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
+# So do those of Polars. Jobs in this process still run two tasks at once, and commands keep all.
+with patch.dict(os.environ, POLARS_MAX_THREADS="1"):
+    pl.thread_pool_size()
+pl.thread_pool_size = lambda: 2
 USERS_CACHE = cache_folder()
 # What is costly to load or to make is then paid for by one worker, which starts on it early.
 SAME_WORKER = {

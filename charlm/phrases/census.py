@@ -22,7 +22,7 @@ from charlm.phrases.tally import Tally, WordColumn, tallies
 from charlm.runtime.workers import Result, Workers
 from charlm.store.draft import PartNumber
 
-SPELT_BYTES_IN_A_FILE = 8_000_000
+SPELT_BYTES_IN_A_FILE = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -81,4 +81,5 @@ class Census(Generic[Result]):
             figures = {column.name: column.to_numpy() for column in rows}
             tally = Tally([WordColumn(figures.pop("word"), words)], np.arange(rows.height), figures)
             results.append(self.write((number, 0), tally))
+            pa.default_memory_pool().release_unused()
         return results

@@ -21,6 +21,8 @@ COMMONEST = 300
 LEAST_SHARE = 0.08
 FEWEST_WORDS = 4
 """A language's list is taken if it covers that share of the text, with so many different words."""
+SIEVED_AT_ONCE = 10_000
+"""Lower-casing copies its words, and the budget has no room for a copy of all."""
 
 # The usual list for English holds `states`, `world` and `work`. These are only its function words.
 ENGLISH = """
@@ -117,7 +119,11 @@ class Sieve:
 
     @once_per_process
     def masks(self) -> tuple[np.ndarray, np.ndarray]:
-        words = pl.Series(self.vocabulary.words(), dtype=pl.String)
-        inside = wordlike(words).to_numpy()
-        is_stop = words.to_frame().select(self.stop_words.among(pl.first())).to_series()
-        return inside, inside & ~is_stop.to_numpy()
+        words = self.vocabulary.words()
+        inside, is_stop = np.zeros((2, len(words)), bool)
+        for start in range(0, len(words), SIEVED_AT_ONCE):
+            span = slice(start, start + SIEVED_AT_ONCE)
+            own = pl.Series(words[span], dtype=pl.String)
+            inside[span] = wordlike(own)
+            is_stop[span] = own.to_frame().select(self.stop_words.among(pl.first())).to_series()
+        return inside, inside & ~is_stop

@@ -13,7 +13,7 @@ from charlm.errors import InputError
 from charlm.runtime.progress import log
 
 MB = 10**6
-LIBRARY_BYTES = 280 * MB
+LIBRARY_BYTES = 310 * MB
 """What Python, Polars, Arrow and Numba occupy before any data."""
 MAPPED_LIBRARY_BYTES = 200 * MB
 """The most of that which is their own files."""
