@@ -19,6 +19,9 @@ from benchmarks.harness import (
 from benchmarks.models import estimating
 from charlm.store.finding import find_run
 
+PLAIN = ("--format", "text")
+"""Some of the small files begin as JSON does."""
+
 
 def digest(kind, dataset):
     """Stands for a run's rows and their order."""
@@ -51,9 +54,9 @@ def budgets():
     ]:
         timings = []
         for job, kind in ((counting, "counts"), (estimating, "model")):
-            timings.append(once(job(corpus, "--dataset", "small", "--memory", "600MB")))
+            timings.append(once(job(corpus, *PLAIN, "--dataset", "small", "--memory", "600MB")))
             shutil.rmtree(OUT / "tokens")
-            measure(job(corpus, "--dataset", "large"))
+            measure(job(corpus, *PLAIN, "--dataset", "large"))
             assert digest(kind, "small") == digest(kind, "large")
         row(name, *timings)
 
