@@ -78,7 +78,8 @@ def within_budget(job, megabytes):
         megabytes = int(re.search(r"Give --memory (\d+)MB", refusal.timing.stderr)[1])
         told = f"refused at {refusal.timing.megabytes:.0f} MB; with {megabytes}MB, "
         timing = measure([*job, "--memory", f"{megabytes}MB"])
-    return f"{told}{timing}{', over the budget' * (timing.megabytes > megabytes)}"
+    assert timing.megabytes <= megabytes, (job, timing)
+    return f"{told}{timing}"
 
 
 def awkward_inputs():
