@@ -19,8 +19,8 @@ KENLM = WORK / "kenlm" / "bin"
 ARPA, BINARY = WORK / "kenlm.arpa", WORK / "kenlm.bin"
 
 
-def lmplz(text, *options, memory="2G"):
-    return [KENLM / "lmplz", "--text", text, "--arpa", ARPA, "-S", memory, "-T", WORK, *options]
+def lmplz(text, *options):
+    return [KENLM / "lmplz", "--text", text, "--arpa", ARPA, "-S", "2G", "-T", WORK, *options]
 
 
 def estimating(text, *options):

@@ -1,4 +1,4 @@
-"""Tokens and sorted n-gram counts by hand: count.py polars|duckdb TEXT FOLDER [MEMORY]"""
+"""Tokens and sorted n-gram counts by hand: count.py polars|duckdb TEXT FOLDER"""
 
 import sys
 from pathlib import Path
@@ -23,11 +23,10 @@ def polars(text, folder):
         counts.sort(*words).sink_parquet(folder / f"ngrams_{order}.parquet")
 
 
-def duckdb(text, folder, memory=None):
+def duckdb(text, folder):
     import duckdb
 
-    limits = {"memory_limit": memory, "temp_directory": str(folder / "spill")} if memory else {}
-    sql = duckdb.connect(config=limits).execute
+    sql = duckdb.connect().execute
     plain = "auto_detect=false, strict_mode=false, header=false, sep=chr(1), quote='', escape=''"
     lines = f"read_csv('{text}', columns={{'l': 'text'}}, {plain})"
     sql(f"create table segments as select regexp_extract_all(lower(l), '{PATTERN}') t from {lines}")
@@ -40,6 +39,6 @@ def duckdb(text, folder, memory=None):
 
 
 if __name__ == "__main__":
-    engine, text, folder, *memory = sys.argv[1:]
+    engine, text, folder = sys.argv[1:]
     Path(folder).mkdir(parents=True, exist_ok=True)
-    {"polars": polars, "duckdb": duckdb}[engine](text, Path(folder), *memory)
+    {"polars": polars, "duckdb": duckdb}[engine](text, Path(folder))
