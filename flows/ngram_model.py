@@ -120,7 +120,7 @@ def _estimating(job: Job, options: Options) -> tuple[Recipe, Write]:
     plain = replace(recipe, parameters=recipe.parameters | {"arpa": False})
     if options.arpa and not options.force and (estimated := job.existing(plain)):
         plan = Plan([StoredModel.of(estimated)], [], None, None)
-        return recipe, partial(write_refined, plan, estimated, True, None, job.workers)
+        return recipe, partial(write_refined, plan, [estimated], True, None, job.workers)
     return recipe, partial(
         write_model, tokens, partial(learn, source, reading), modelling, words, job.workers
     )

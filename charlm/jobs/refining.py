@@ -51,6 +51,6 @@ def refine(
         as_the_models = Reading.of(reading, first.tokenizer)
         sample = sample_of(source, as_the_models, share, job.workers) if source else None
         plan = Plan(models, list(weights), sample, options.max_ngrams)
-        return write_refined(plan, runs[0], options.arpa, holdout, job.workers, draft)
+        return write_refined(plan, runs, options.arpa, holdout, job.workers, draft)
 
     return job.produce(recipe, write)

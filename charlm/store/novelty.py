@@ -30,6 +30,10 @@ def inherit(draft: Draft, upstream: Run) -> None:
     draft.adopt(SEEN, upstream.path / SEEN)
 
 
+def inherit_all(draft: Draft, upstream: list[Run]) -> None:
+    draft.put(SEEN, json.dumps([file for run in upstream for file in _read(run.path)]).encode())
+
+
 def with_new_documents(metrics: Metrics, folder: Path, current: Run | None) -> Metrics:
     """Count a draft's or run's documents in files that the current run did not read."""
     if "new_documents" not in metrics:

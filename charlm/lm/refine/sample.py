@@ -23,9 +23,10 @@ def unseen_part(
 ) -> tuple[TextOptions, float]:
     """How to read it, and what share. Of a model's own corpus, that is its `--holdout`."""
     share = 1.0
-    for model in [model for model in models if _has_seen(model, source, options)]:
+    origins = [origin for model in models for origin in _origins(model)]
+    for model in [model for model in origins if _has_seen(model, source, options)]:
         given = model.manifest.parameters
-        if not given["holdout"] or given["holdout_by"] != "hash":
+        if not given.get("holdout") or given["holdout_by"] != "hash":
             raise InputError(
                 f"--tune: {model.manifest.dataset} was estimated from this very text. Give other "
                 "text, or estimate it with --holdout 0.1: --tune then takes the part set aside."
@@ -34,6 +35,16 @@ def unseen_part(
         as_then = {name: given[name] for name in TextOptions.model_fields if name in given}
         options, share = TextOptions.parse(**as_then), min(share, given["holdout"])
     return options, share
+
+
+def _origins(model: Run) -> list[Run]:
+    """The estimated models that it was made from; itself if its store lacks any of them."""
+    root = model.path.parent.parent.parent.parent  # ROOT/model/DATASET/runs/RUN
+    made_from = (own for own in model.manifest.inputs if own["role"].startswith("model"))
+    parts = [Run.salvage(root / own["address"]) for own in made_from]
+    if not parts or None in parts:
+        return [model]
+    return [origin for part in filter(None, parts) for origin in _origins(part)]
 
 
 def _has_seen(model: Run, source: Source, options: TextOptions) -> bool:

@@ -33,7 +33,7 @@ _OUTDATED = (
 
 
 def write_refined(
-    plan: Plan, first: Run, arpa: bool, holdout: Split | None, workers: Workers, draft: Draft
+    plan: Plan, runs: list[Run], arpa: bool, holdout: Split | None, workers: Workers, draft: Draft
 ) -> Outcome:
     """It all happens in this process."""
     if arpa and max(len(model.files) for model in plan.models) < 2:
@@ -45,9 +45,9 @@ def write_refined(
     except BudgetError as refusal:
         raise refusal.final() from None
     result = refined(plan, workers)
-    model, metrics = result.model, _inherited(plan, first, result, draft) | result.metrics
+    model, metrics = result.model, _inherited(plan, runs, result, draft) | result.metrics
     kept_in(draft, model.tokenizer)
-    typography.inherit(first, draft)
+    typography.inherit(runs[0], draft)
     if result.is_rebuilt:
         _write_tables(model, workers, draft)
         metrics["ngrams"] = np.diff(np.maximum(model.ngrams.bounds, BEGIN)).tolist()
@@ -67,8 +67,10 @@ def write_refined(
     return Outcome(metrics)
 
 
-def _inherited(plan: Plan, first: Run, result: Refined, draft: Draft) -> Metrics:
-    if len(plan.models) > 1:
+def _inherited(plan: Plan, runs: list[Run], result: Refined, draft: Draft) -> Metrics:
+    first, *others = runs
+    if others:
+        novelty.inherit_all(draft, runs)
         return {}
     if novelty.SEEN in first.manifest.files:
         novelty.inherit(draft, first)

@@ -1,5 +1,6 @@
 import os
 import random
+import shutil
 from collections import Counter
 from itertools import product
 from pathlib import Path
@@ -127,6 +128,24 @@ def test_tuning_on_a_models_own_corpus_takes_only_its_holdout(train, build, tmp_
     train(lines, order=3)
     with pytest.raises(InputError, match=r"estimated from this very text.*--holdout 0\.1"):
         build("mix_models", model=["train-tuned", "train"], tune=corpus)
+
+
+def test_a_mixture_is_not_tuned_to_what_its_parts_have_seen(build, out, tmp_path):
+    own = write_lines(tmp_path / "own.txt", random_lines(0, 400, 60))
+    general = write_lines(tmp_path / "general.txt", random_lines(1, 400, 60))
+    held = build("ngram_model", corpus=own, order=3, holdout=0.2).manifest.metrics
+    build("ngram_model", corpus=general, order=3)
+    build("ngram_model", corpus=write_lines(tmp_path / "third.txt", random_lines(2, 99)), order=3)
+    build("mix_models", model=["general", "own"], dataset="mixture")
+    pruned = build("ngram_model", from_model="mixture", max_ngrams=2000)
+
+    again = build("mix_models", model=["mixture-pruned", "third"], tune=own).manifest.metrics
+    assert again["perplexity_before_tuning"] > held["perplexity"] / 2
+    with pytest.raises(InputError, match="general was estimated from this very text"):
+        build("mix_models", model=["mixture-pruned", "third"], tune=general)
+    shutil.rmtree(out / "model/mixture")
+    with pytest.raises(InputError, match="mixture-pruned was estimated from this very text"):
+        build("mix_models", model=[pruned.path, "third"], tune=own)
 
 
 def test_other_rows_of_a_models_file_are_other_text(build, tmp_path):
