@@ -1,11 +1,13 @@
 """Where `--export` must not write: on or among a job's inputs, and inside a run."""
 
+import re
 from pathlib import Path
 
 from charlm.errors import InputError
-from charlm.sources import Source
+from charlm.sources import Source, resolve
 from charlm.sources.locate.listing import matches
 from charlm.storage import below, location, storage_of
+from charlm.store import novelty
 from charlm.store.run import MANIFEST, Run
 
 _OWN_FOLDERS = ("runs", "current", "published")
@@ -25,13 +27,16 @@ def refuse_inside_runs(export: str, root: Path) -> None:
 
 def refuse_over_origin(export: str, run: Run) -> None:
     """A model's list or corpus is no input of a job that uses the model, but is as precious."""
-    for option in ("names", "corpus"):
-        given = run.manifest.parameters.get(option)
-        addresses = given if isinstance(given, list) else [given]
-        if str(location(export)) in addresses or str(_real(export)) in addresses:
-            raise InputError(
-                f"--export: {run.manifest.dataset} was made from {export}. Choose another place."
-            )
+    given = run.manifest.parameters.get("names") or run.manifest.parameters.get("corpus") or []
+    addresses = given if isinstance(given, list) else [given]
+    places = {str(location(export)), str(_real(export))}
+    # Of the files in a folder or a glob, those that it has read are known by their content.
+    starts = tuple(re.split(r"[*?\[]", address)[0] for address in addresses)
+    is_among = any(place.startswith(starts) for place in places) and _real(export).is_file()
+    if places & {*addresses} or (is_among and novelty.has_read_any(run, resolve(export))):
+        raise InputError(
+            f"--export: {run.manifest.dataset} was made from {export}. Choose another place."
+        )
 
 
 def refuse_among(export: str, source: Source, root: Path) -> None:

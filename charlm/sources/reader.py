@@ -12,7 +12,7 @@ import polars as pl
 from charlm.runtime.progress import log
 from charlm.sources import limits
 from charlm.sources.batch import Batch, no_documents, regroup
-from charlm.sources.formats.choosing import choose_format, reader_for
+from charlm.sources.formats.choosing import choose_format, doubting, reader_for
 from charlm.sources.formats.kinds import NEVER_TEXT, as_text, kind_of, not_text
 from charlm.sources.formats.prose.paragraphs import unwrapped_cell
 from charlm.sources.limits import MIB, Expansion, UnreadableError
@@ -173,7 +173,8 @@ class _Pass:
             yield from self._members(archives.tar_members(stream, name, self.expansion), depth)
         elif self.request:
             format = choose_format(stream, name, None if depth else self.file.format, self.request)
-            yield from _in_format(format, stream, name, self.request, depth)
+            with doubting(format, name, self.request):
+                yield from _in_format(format, stream, name, self.request, depth)
         else:
             drain(stream)
 

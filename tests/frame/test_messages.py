@@ -59,3 +59,19 @@ def test_an_export_never_overwrites_what_the_model_was_made_from(build, speeches
     with pytest.raises(InputError, match="s was made from"):
         build("generate_text", model="s", export=speeches)
     assert speeches.read_bytes() == before.read_bytes()
+
+
+def test_an_export_never_overwrites_a_file_of_the_models_folder(build, speeches, tmp_path):
+    (tmp_path / "folder").mkdir()
+    inside = shutil.copy(speeches, tmp_path / "folder")
+    build("ngram_model", corpus=tmp_path / "folder")
+    with pytest.raises(InputError, match="folder was made from"):
+        build("generate_text", model="folder", export=inside)
+
+
+def test_a_text_that_begins_like_json_is_told_of_the_format_option(build, tmp_path):
+    for name in ("notes.txt", "notes.json"):
+        (tmp_path / name).write_text('{"text": "an example"}\n{"text": and so on\n')
+        with pytest.raises(InputError, match="not valid JSON") as refusal:
+            build("tokenize_corpus", corpus=tmp_path / name)
+        assert ("--format text" in str(refusal.value)) == (name == "notes.txt")

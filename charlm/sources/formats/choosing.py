@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
 from typing import BinaryIO
@@ -67,6 +68,17 @@ def choose_format(stream: BinaryIO, name: str, declared: str | None, request: Re
     if _JSON.match(text) and _mostly(_LINE_OF_JSON, text):
         return "json"
     return "tsv" if _is_table(text, request) else "text"
+
+
+@contextmanager
+def doubting(format: str, name: str, request: Request) -> Iterator[None]:
+    """A file that only begins like JSON may be a text that quotes some."""
+    try:
+        yield
+    except UnreadableError as error:
+        if format != "json" or "json" in (request.options.format, format_of(name)):
+            raise
+        raise UnreadableError(f"{error} If it is plain text, give --format text.") from None
 
 
 def _mostly(pattern: re.Pattern[str], text: str) -> bool:
