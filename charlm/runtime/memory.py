@@ -63,8 +63,9 @@ def default_budget() -> int:
 
 
 def has_room(budget: int, size: int) -> bool:
-    """Whether the process can grow by so much. If need be, allocators give back what is free."""
-    if _resident() + size <= budget:
+    """Whether the process can grow by so much. Near that, allocators give back what is free."""
+    # Twice, since a task that began just before has yet to grow.
+    if _resident() + 2 * size <= budget:
         return True
     pa.default_memory_pool().release_unused()
     with suppress(AttributeError, OSError, TypeError):  # Only glibc has the call, or the habit.

@@ -120,7 +120,8 @@ def _map_here(
 
     total = sum(file.size for file in files)
     evenly = max(PIECE_BYTES, total // (2 * workers.threads))
-    size = min(LARGEST_LOAD_BYTES, workers.share // expansion, evenly)
+    # Text in which no word repeats takes twice the usual memory.
+    size = min(LARGEST_LOAD_BYTES, workers.share // (2 * expansion), evenly)
 
     def loads_of(bundle: list[SourceFile]) -> Iterator[Load]:
         pieces = (p for p in _pieces(bundle, reading, advance) if (p.file, p.number) not in done)
