@@ -11,6 +11,7 @@ import polars as pl
 from benchmarks import inputs
 from benchmarks.harness import OUT, WORK, RefusedError, clear, flow, measure, row, table
 from benchmarks.inputs import made_once
+from charlm.lm.model.stored import BYTES_PER_NGRAM
 
 
 @made_once("pages.jsonl")
@@ -68,8 +69,8 @@ def repeated_value():
     return file
 
 
-def within_budget(job, megabytes):
-    """What happened, in words. Follows a refusal's advice once."""
+def within_budget(job, megabytes, mapped=0):
+    """What happened, in words. Follows a refusal's advice once. A `mapped` lookup is extra."""
     clear()
     told = ""
     try:
@@ -78,7 +79,7 @@ def within_budget(job, megabytes):
         megabytes = int(re.search(r"Give --memory (\d+)MB", refusal.timing.stderr)[1])
         told = f"refused at {refusal.timing.megabytes:.0f} MB; with {megabytes}MB, "
         timing = measure([*job, "--memory", f"{megabytes}MB"])
-    assert timing.megabytes <= megabytes, (job, timing)
+    assert timing.megabytes <= megabytes + mapped, (job, timing)
     return f"{told}{timing}"
 
 
@@ -101,7 +102,8 @@ def awkward_inputs():
 def refusals():
     table("Other refusals under `--memory 400MB`", "Job", "Result")
     model = WORK / "budget-model"
-    measure(flow("ngram_model", "--corpus", inputs.manuals(), "--arpa", out=model))
+    made = measure(flow("ngram_model", "--corpus", inputs.manuals(), "--arpa", out=model))
+    lookup = sum(made.manifest["metrics"]["ngrams"]) * BYTES_PER_NGRAM / 1e6
     model /= "model/manuals/current"
     for name, *job in [
         ("A holdout", "ngram_model", "--corpus", different(), "--holdout", 0.1),
@@ -118,7 +120,7 @@ def refusals():
             "--document-frequency",
         ),
     ]:
-        row(name, within_budget(flow(*job), 400))
+        row(name, within_budget(flow(*job), 400, lookup * ("--arpa" in job)))
 
 
 def large_vocabulary():

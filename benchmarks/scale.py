@@ -45,7 +45,7 @@ def tenfold():
 
 
 def budgets():
-    table("Under `--memory 600MB`, with the rows of the default budget", "Input", "Counts", "Model")
+    table("Under `--memory 700MB`, with the rows of the default budget", "Input", "Counts", "Model")
     tokens = inputs.tokenized(inputs.english())
     for name, corpus in [
         ("15 million tokens", tokens),
@@ -54,7 +54,8 @@ def budgets():
     ]:
         timings = []
         for job, kind in ((counting, "counts"), (estimating, "model")):
-            timings.append(once(job(corpus, *PLAIN, "--dataset", "small", "--memory", "600MB")))
+            timings.append(once(job(corpus, *PLAIN, "--dataset", "small", "--memory", "700MB")))
+            assert timings[-1].megabytes <= 700
             shutil.rmtree(OUT / "tokens")
             measure(job(corpus, *PLAIN, "--dataset", "large"))
             assert digest(kind, "small") == digest(kind, "large")
