@@ -16,8 +16,6 @@ from charlm.store.finding import find_run
 from tests.servers import background, dask_scheduler, dask_worker, s3_server, wait_for
 from tests.support import build_flow, random_lines, write_lines
 
-pytestmark = pytest.mark.xdist_group("scale")
-
 ROOT = Path(__file__).parents[2]
 LENIENT = {"skip_rule": ["short", "not_prose"], "require": ["text like 'w1%'"]}
 JOBS = {

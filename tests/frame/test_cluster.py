@@ -15,8 +15,6 @@ from charlm.store.draft import Draft
 from tests.servers import dask_scheduler, dask_worker, wait_for
 from tests.support import write_lines
 
-pytestmark = pytest.mark.xdist_group("scale")
-
 
 @pytest.fixture(scope="module")
 def scheduler(tmp_path_factory):

@@ -16,8 +16,6 @@ from tests.servers import prefect_server, wait_for
 from tests.sources.server import Answer, serving
 from tests.support import FIXTURES, write_lines
 
-pytestmark = pytest.mark.xdist_group("prefect")
-
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):

@@ -16,8 +16,6 @@ from tests.proxy import DROP_REPLY, HANG_UP, proxy_to
 from tests.servers import s3_server
 from tests.support import build_flow, write_lines
 
-pytestmark = pytest.mark.xdist_group("leases")
-
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
