@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -21,6 +22,8 @@ settings.load_profile("seeded")
 for name in ("PREFECT_API_URL", "CHARLM_OUT"):
     os.environ.pop(name, None)
 os.environ["PREFECT_HOME"] = str(Path(tempfile.gettempdir(), "charlm-tests-prefect"))
+STARTUP = str(Path(__file__).with_name("startup"))
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [STARTUP, os.environ.get("PYTHONPATH")]))
 # Idle BLAS threads spin, on cores that the other tests need.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 # So do those of Polars. Jobs in this process still run two tasks at once, and commands keep all.
@@ -55,6 +58,11 @@ def pytest_collection_modifyitems(items):
         for path, group in SAME_WORKER.items():
             if item.nodeid.startswith(path):
                 item.add_marker(pytest.mark.xdist_group(group))
+
+
+def pytest_collection_finish():
+    """What was imported stays, so no collection need look at it again."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)
