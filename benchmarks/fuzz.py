@@ -192,7 +192,7 @@ def failure(parse, data, seed):
     signal.alarm(SECONDS_FOR_ONE)
     try:
         parse(data, random.Random(seed))
-    except (InputError, GateError):
+    except InputError, GateError:
         pass
     except (Exception, pl.exceptions.PanicException) as error:
         frames = traceback.extract_tb(error.__traceback__)

@@ -1,6 +1,9 @@
 #!/usr/bin/env bash
-# Fetches the benchmarks' text and builds KenLM's programs. For Debian 12 with micromamba, as root.
+# Fetches the benchmarks' text and builds KenLM's programs. For Debian 12 with uv and micromamba,
+# as root.
 set -euo pipefail
+project=$(realpath "$(dirname "$0")/..")
+python=$(cat "$project/.python-version")
 work=${CHARLM_BENCHMARKS:-${TMPDIR:-/tmp}/charlm-benchmarks}
 mkdir -p "$work/packages"
 cd "$work/packages"
@@ -20,14 +23,15 @@ done
 
 # In an environment of its own, since it holds other libraries back.
 if [ ! -d "$work/datatrove" ]; then
-  python3 -m venv "$work/datatrove"
-  "$work/datatrove/bin/pip" install --quiet 'datatrove[io,processing]==0.10.*' spacy kenlm
+  uv venv --quiet --python "$python" "$work/datatrove"
+  uv pip install --quiet --python "$work/datatrove" 'datatrove[io,processing]==0.10.*' spacy
+  "$project/.ci/kenlm" "$work/datatrove"
 fi
 
 # The judge of generated sentences.
 if [ ! -d "$work/judge" ]; then
-  python3 -m venv "$work/judge"
-  "$work/judge/bin/pip" install --quiet 'torch==2.13.*' transformers
+  uv venv --quiet --python "$python" "$work/judge"
+  uv pip install --quiet --python "$work/judge" 'torch==2.16.*' transformers
 fi
 
 if [ ! -d "$work/opengrm" ]; then
@@ -35,9 +39,9 @@ if [ ! -d "$work/opengrm" ]; then
 fi
 
 if [ ! -x "$work/kenlm/bin/lmplz" ]; then
-  apt-get install -y -qq build-essential cmake python3-pip zlib1g-dev libbz2-dev liblzma-dev \
+  apt-get install -y -qq build-essential cmake zlib1g-dev libbz2-dev liblzma-dev \
     libboost-program-options-dev libboost-system-dev libboost-thread-dev libboost-test-dev
-  python3 -m pip download --quiet --no-deps --no-binary kenlm kenlm==0.3.0
+  uvx --quiet pip download --quiet --no-deps --no-binary kenlm kenlm==0.3.0
   tar --extract --file kenlm-0.3.0.tar.gz
   cmake -S kenlm-0.3.0 -B "$work/kenlm" -DCMAKE_BUILD_TYPE=Release
   cmake --build "$work/kenlm" --parallel "$(nproc)" --target lmplz build_binary query

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from charlm.phrases.api import count_ngrams as count_ngrams
     from charlm.store.finding import scan as scan
 
-__version__ = "0.5.1"
+__version__ = "0.6.0"
 
 # Imported on first use, so that no flow pays for another's libraries.
 _HOMES = {

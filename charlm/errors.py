@@ -33,8 +33,10 @@ def needing_extra(extra: str, what: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError:
+        python = " and Python 3.14" if extra == "names" else ""  # TensorFlow has no later build.
         raise InputError(
-            f"{what} needs charlm's `{extra}` extra. In the clone, run: pip install '.[{extra}]'"
+            f"{what} needs charlm's `{extra}` extra{python}. "
+            f"In the clone, run: pip install '.[{extra}]'"
         ) from None
 
 

@@ -93,7 +93,7 @@ class Options(BaseModel):
             raise InputError(cause) from None
 
     @classmethod
-    def within(cls, options: "Options") -> Self:
+    def within(cls, options: Options) -> Self:
         """This group's part of a larger set of options."""
         shared = cls.model_fields.keys() & type(options).model_fields.keys()
         return cls.parse(**{name: getattr(options, name) for name in shared})

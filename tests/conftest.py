@@ -1,4 +1,3 @@
-import gc
 import json
 import os
 import shutil
@@ -58,11 +57,6 @@ def pytest_collection_modifyitems(items):
         for path, group in SAME_WORKER.items():
             if item.nodeid.startswith(path):
                 item.add_marker(pytest.mark.xdist_group(group))
-
-
-def pytest_collection_finish():
-    """What was imported stays, so no collection need look at it again."""
-    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)

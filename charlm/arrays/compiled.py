@@ -10,11 +10,9 @@ from contextlib import suppress
 from functools import cache, partial, wraps
 from pickle import UnpicklingError
 from threading import Lock
-from typing import Annotated, Any, TypeVar, cast
+from typing import Annotated, Any, cast
 
 import numpy as np
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 WRITTEN = "written"
 """Marks an array that the kernel changes, as in `Annotated[Int64s, WRITTEN]`."""
@@ -30,7 +28,7 @@ _compiling = Lock()
 _new_helpers: list[Callable[..., Any]] = []
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Its arrays have one dimension, and no gaps. A `NamedTuple` arrives as a plain tuple."""
     compiled: list[Callable[..., Any]] = []
 
@@ -44,7 +42,7 @@ def kernel(function: Function) -> Function:
     return cast(Function, call)
 
 
-def helper(function: Function) -> Function:
+def helper[Function: Callable[..., Any]](function: Function) -> Function:
     """For kernels to call. It cannot allocate, which spares the counting of references."""
     _new_helpers.append(function)
     return function
@@ -69,7 +67,7 @@ def _compiled(function: Callable[..., Any]) -> Callable[..., Any]:
         dispatcher.enable_caching()
         try:
             _load(dispatcher, signature)
-        except (EOFError, UnpicklingError):  # Numba's files are not flushed before a power cut.
+        except EOFError, UnpicklingError:  # Numba's files are not flushed before a power cut.
             dispatcher.recompile()
     dispatcher.compile(signature)
     dispatcher.disable_compile()

@@ -26,7 +26,7 @@ class StringTable(NamedTuple):
     data: Bytes
 
     @classmethod
-    def of(cls, data: Bytes, starts: Int64s, stops: Int64s) -> tuple["StringTable", Int32s]:
+    def of(cls, data: Bytes, starts: Int64s, stops: Int64s) -> tuple[StringTable, Int32s]:
         """The table, and the number of each span."""
         slots = np.zeros(2 << (len(starts) * 2 // 3).bit_length(), np.int32)
         heads = np.empty(len(starts), np.uint64)

@@ -10,7 +10,7 @@ import numpy as np
 
 from charlm.arrays import files as array_files
 from charlm.arrays.ragged import as_strings_array, offsets_of
-from charlm.runtime.workers import Result, Workers, once_per_process
+from charlm.runtime.workers import Workers, once_per_process
 from charlm.sources.batch import Batch, merge
 from charlm.tokens.corpus import ShardedCorpus
 from charlm.tokens.options import Reading
@@ -49,7 +49,9 @@ class Rereading:
     workers: Workers
     scratch: Path
 
-    def map(self, title: str, task: Callable[[Stretch], Result], codes: np.ndarray) -> list[Result]:
+    def map[Result](
+        self, title: str, task: Callable[[Stretch], Result], codes: np.ndarray
+    ) -> list[Result]:
         files, whole = list(self.corpus.source.files), replace(self.reading, whole=True)
         numbering = _Numbering(self.scratch / f"{os.urandom(8).hex()}.arrow")
         keys = as_strings_array(file_keys(files, whole))
@@ -59,7 +61,9 @@ class Rereading:
         return map_loads(title, work, files, whole, self.workers, EXPANSION)
 
 
-def _with_numbers(numbering: _Numbering, task: Callable[[Stretch], Result], load: Load) -> Result:
+def _with_numbers[Result](
+    numbering: _Numbering, task: Callable[[Stretch], Result], load: Load
+) -> Result:
     (firsts, codes), batch = numbering.loaded(), merge([piece.batch for piece in load])
     first = firsts[load[0].file] + load[0].first
     return task(Stretch(first, batch, codes[first : first + len(batch.rows)]))

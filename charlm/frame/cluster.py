@@ -16,7 +16,6 @@ from urllib.parse import urlsplit
 from charlm import __version__
 from charlm.errors import InputError, UnavailableError, needing_extra, s3_errors_translated
 from charlm.runtime.stopping import run_until
-from charlm.runtime.workers import Item, Result
 from charlm.sources import redact
 from charlm.storage import location
 from charlm.store import receipts
@@ -30,7 +29,9 @@ USUAL_PORT = 8786
 class DaskCluster:
     client: Any
 
-    def map(self, task: Callable[[Item], Result], items: list[Item]) -> Iterator[Result]:
+    def map[Item, Result](
+        self, task: Callable[[Item], Result], items: list[Item]
+    ) -> Iterator[Result]:
         import cloudpickle
 
         # The scheduler unpickles what it is sent, and may lack charlm. So the work travels as
@@ -99,7 +100,7 @@ _running: Counter[str] = Counter()
 _counting = Lock()
 
 
-def _run(batch: str, work: Callable[[], Result]) -> tuple[Result, receipts.Receipts]:
+def _run[Result](batch: str, work: Callable[[], Result]) -> tuple[Result, receipts.Receipts]:
     """What a task wrote travels back with its result."""
     with _counting:
         _running[batch] += 1

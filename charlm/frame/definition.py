@@ -5,7 +5,6 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from traceback import clear_frames
-from typing import Generic, TypeVar
 
 from charlm.frame.catalogue import FLOWS
 from charlm.jobs.job import Job, Step
@@ -14,9 +13,8 @@ from charlm.runtime.memory import BudgetError
 from charlm.runtime.workers import Cluster
 from charlm.store.run import Run
 
-FlowOptions = TypeVar("FlowOptions", bound=JobOptions)
-Build = Callable[[Job, FlowOptions], Run]
-Forecast = Callable[[Job, FlowOptions], int]
+type Build[FlowOptions] = Callable[[Job, FlowOptions], Run]
+type Forecast[FlowOptions] = Callable[[Job, FlowOptions], int]
 """The most bytes that any step of a job needs. It is slow, and asked only after a refusal."""
 
 
@@ -34,7 +32,7 @@ class Result:
 
 
 @dataclass(frozen=True)
-class Definition(Generic[FlowOptions]):
+class Definition[FlowOptions: JobOptions]:
     name: str
     options: type[FlowOptions]
     build: Build[FlowOptions]

@@ -19,7 +19,7 @@ from charlm.jobs.gates import Gate
 from charlm.jobs.naming import default_dataset
 from charlm.jobs.options import JobOptions
 from charlm.jobs.recipe import Recipe
-from charlm.runtime.workers import Cluster, Result, Workers
+from charlm.runtime.workers import Cluster, Workers
 from charlm.sources import Source, combined, resolve
 from charlm.storage import below, output_root
 from charlm.store import novelty, promotion, receipts, retention
@@ -57,7 +57,7 @@ class Job:
     @contextmanager
     def start(
         cls, kind: str, options: JobOptions, step: Step, cluster: Cluster | None
-    ) -> Iterator["Job"]:
+    ) -> Iterator[Job]:
         workspace, workers = Workspace(output_root(options.out)), Workers.local(options.memory)
         job = cls(kind, options, workspace, replace(workers, cluster=cluster), step)
         job.step("open-store", workspace.enter)
@@ -81,10 +81,10 @@ class Job:
     def export_path(self) -> str | None:
         return getattr(self.options, "export", None)
 
-    def upstream(self) -> "Job":
+    def upstream(self) -> Job:
         return replace(self, requested=False)
 
-    def step(self, name: str, work: Callable[[], Result]) -> Result:
+    def step[Result](self, name: str, work: Callable[[], Result]) -> Result:
         """Work that is safe to try again, as a deployment does when a disk or a network fails."""
         return self.runner(name, s3_errors_translated()(work))
 
@@ -161,7 +161,7 @@ class Job:
         step = f"write-{recipe.kind}"
         try:
             run = self.step(step, lambda: self._reuse(recipe) or self._make(recipe, write))
-        except (GateError, InputError):
+        except GateError, InputError:
             self._tidy(None)
             raise
         self.produced.append(run)

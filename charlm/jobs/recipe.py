@@ -29,7 +29,7 @@ class Recipe:
         named_by: int = 1,
         reusable: bool = True,
         **inputs: Source | Run | None,
-    ) -> "Recipe":
+    ) -> Recipe:
         """A recipe from the options that affect rows, and the inputs by their roles.
 
         The first `named_by` inputs name the dataset. The first input's parameters and rules are
@@ -50,10 +50,10 @@ class Recipe:
             rules=first.manifest.rules if isinstance(first, Run) else {},
         )
 
-    def following(self, **rules: Json) -> "Recipe":
+    def following(self, **rules: Json) -> Recipe:
         return replace(self, rules=self.rules | rules)
 
-    def tokenizing(self, tokenizer: Tokenizer) -> "Recipe":
+    def tokenizing(self, tokenizer: Tokenizer) -> Recipe:
         parameters = self.parameters | {"tokenizer": redact(self.parameters["tokenizer"])}
         return replace(self, parameters=parameters).following(tokenizer=tokenizer.as_data())
 

@@ -57,7 +57,7 @@ class Encoded:
     def starts(self) -> np.ndarray:
         return offsets_of(self.lengths)[:-1]
 
-    def take(self, names: np.ndarray) -> "Encoded":
+    def take(self, names: np.ndarray) -> Encoded:
         lengths = self.lengths[names]
         return Encoded(self.ids[counting_from(self.starts[names], lengths)], lengths)
 
@@ -90,7 +90,7 @@ class Alphabet:
         ids = FIRST_WORD + np.searchsorted(self._codes, _code_points(folded))
         return Encoded(ids.astype(np.int32), folded.str.len_chars().cast(pl.Int64).to_numpy())
 
-    def nearest(self, other: "Alphabet") -> np.ndarray:
+    def nearest(self, other: Alphabet) -> np.ndarray:
         """For each id of `other`: that character's id here, its plain letter's, or `UNKNOWN`."""
         ids = {character: FIRST_WORD + n for n, character in enumerate(self.characters)}
         plain = unaccented(pl.Series(list(other.characters)))

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 WEIGHTS, NETWORK = "weights.npz", "model.keras"
 
 
-def save(trained: "Trained", draft: Draft) -> None:
+def save(trained: Trained, draft: Draft) -> None:
     draft.write(KNOWN, trained.known)
     arrays = io.BytesIO()
     np.savez_compressed(arrays, **trained.weights)  # type: ignore[arg-type]

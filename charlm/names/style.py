@@ -27,7 +27,7 @@ _CAPITALISED_AT_ONCE = 25_000
 
 class Style:
     def __init__(
-        self, names: pl.Series, make: Callable[["Style"], Predictor], temperature: float
+        self, names: pl.Series, make: Callable[[Style], Predictor], temperature: float
     ) -> None:
         """Takes the list's names, what makes their predictor, and its best temperature."""
         self.names, self.temperature = names, temperature

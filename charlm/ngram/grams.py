@@ -46,7 +46,7 @@ class Rows:
         self.shared = _shared_with_previous(words)
 
     @classmethod
-    def unpacked(cls, windows: Windows, layout: Layout) -> "Rows":
+    def unpacked(cls, windows: Windows, layout: Layout) -> Rows:
         fields = {
             name: np.empty(len(windows.counts), np.int32 if bits < 32 else np.int64)
             for name, (_, _, bits) in layout.fields.items()

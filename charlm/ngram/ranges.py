@@ -1,18 +1,16 @@
 """A range: the windows between two bounds, as a task gets them."""
 
 from dataclasses import dataclass, field
-from typing import Generic
 
 import numpy as np
 
 from charlm.ngram.grams import Rows
-from charlm.runtime.workers import Result
 
 NO_LIMIT = np.iinfo(np.uint64).max
 
 
 @dataclass(frozen=True)
-class Range(Generic[Result]):
+class Range[Result]:
     part: tuple[int, int]
     """Its number and, if it is a piece of a split range, the piece's. Parts sort as words do."""
     rows: Rows

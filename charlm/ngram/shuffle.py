@@ -17,7 +17,7 @@ import numpy as np
 
 from charlm.ngram.grams import Rows
 from charlm.ngram.keys import DOCUMENT, GROUP, Layout
-from charlm.ngram.ranges import Range, Result, cut_evenly
+from charlm.ngram.ranges import Range, cut_evenly
 from charlm.ngram.spills import Slice, gather, write_spill
 from charlm.ngram.splitting import Splitter
 from charlm.ngram.windows import BLOCK, Stream, Windows, count_windows, sort_windows
@@ -66,7 +66,7 @@ def most_row_bytes(order: int) -> int:
     return row_bytes(Layout(order, 31, ((GROUP, 31), (DOCUMENT, 31))))
 
 
-def map_ranges(
+def map_ranges[Result](
     shards: Shards,
     layout: Layout,
     task: Callable[[Range[Result]], Result],
@@ -150,7 +150,7 @@ def _ranges(spills: list[_Spill], step: int, size: int, threads: int) -> Iterato
         yield _Bounds(number, low, high, sum(stop - start for start, stop in noted) * step, slices)
 
 
-def _count(
+def _count[Result](
     layout: Layout,
     task: Callable[[Range[Result]], Result],
     size: int,

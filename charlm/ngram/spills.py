@@ -25,7 +25,7 @@ class Slice:
     def __len__(self) -> int:
         return self.stop - self.start
 
-    def part(self, start: int, stop: int) -> "Slice":
+    def part(self, start: int, stop: int) -> Slice:
         """Counted from this slice's own start."""
         return replace(self, start=self.start + start, stop=self.start + stop)
 

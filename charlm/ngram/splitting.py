@@ -8,7 +8,6 @@ a summary of all its pieces.
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Generic
 
 import numpy as np
 import polars as pl
@@ -16,7 +15,7 @@ import polars as pl
 from charlm.ngram.grams import Rows
 from charlm.ngram.ids import NOTHING
 from charlm.ngram.keys import LEFT, POSITION, Layout
-from charlm.ngram.ranges import NO_LIMIT, Range, Result, cut_evenly
+from charlm.ngram.ranges import NO_LIMIT, Range, cut_evenly
 from charlm.ngram.spills import Slice, gather, rows_between
 from charlm.ngram.windows import sort_windows
 from charlm.runtime.stopping import stop_if_asked
@@ -40,7 +39,7 @@ class _Summary:
         counts = rows.counts.astype(np.int64)
         self._add(pl.DataFrame(extras | {"count": counts, "merged": np.ones_like(counts)}))
 
-    def add_summary(self, longer: "_Summary") -> None:
+    def add_summary(self, longer: _Summary) -> None:
         self._lefts |= longer._lefts
         self._add(longer._figures[0])
 
@@ -58,7 +57,7 @@ class _Summary:
 
 
 @dataclass
-class Splitter(Generic[Result]):
+class Splitter[Result]:
     layout: Layout
     task: Callable[[Range[Result]], Result]
     number: int

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, Generic
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -19,14 +19,14 @@ from charlm.ngram.shuffle import Shards, map_ranges
 from charlm.ngram.unigrams import whole_unigrams
 from charlm.phrases.streams import CountStreams
 from charlm.phrases.tally import Tally, WordColumn, tallies
-from charlm.runtime.workers import Result, Workers
+from charlm.runtime.workers import Workers
 from charlm.store.draft import PartNumber
 
 SPELT_BYTES_IN_A_FILE = 4_000_000
 
 
 @dataclass(frozen=True)
-class Census(Generic[Result]):
+class Census[Result]:
     orders: range
     vocabulary: Callable[[], pa.Array]
     write: Callable[[PartNumber, Tally], Result]

@@ -76,7 +76,7 @@ class StopWords:
     languages: list[str]
 
     @classmethod
-    def of(cls, tokens: Tokens, given: str | list[str] | None) -> "StopWords":
+    def of(cls, tokens: Tokens, given: str | list[str] | None) -> StopWords:
         """Given a language, `auto`, `none`, or the words themselves."""
         if isinstance(given, list):
             return cls(given, [])
@@ -91,13 +91,13 @@ class StopWords:
         return cls(sorted({word for code in languages for word in known[code]}), languages)
 
     @classmethod
-    def stored(cls, run: Path) -> "StopWords":
+    def stored(cls, run: Path) -> StopWords:
         """None for a run of a release that had none."""
         return (
             cls(**json.loads((run / FILE).read_bytes())) if (run / FILE).exists() else cls([], [])
         )
 
-    def kept_in(self, draft: Draft) -> "StopWords":
+    def kept_in(self, draft: Draft) -> StopWords:
         draft.put(FILE, json.dumps(vars(self)).encode())
         return self
 

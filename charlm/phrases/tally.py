@@ -65,11 +65,11 @@ class Tally:
         """The vocabulary's place for one word of each n-gram."""
         return self.words[word].ids.take(self.rows) - FIRST_WORD
 
-    def only(self, chosen: np.ndarray) -> "Tally":
+    def only(self, chosen: np.ndarray) -> Tally:
         figures = {name: values[chosen] for name, values in self.figures.items()}
         return replace(self, rows=self.rows[chosen], figures=figures)
 
-    def at_least(self, count: int, figure: str = "count") -> "Tally":
+    def at_least(self, count: int, figure: str = "count") -> Tally:
         return self.only(np.flatnonzero(self.figures[figure] >= count)) if count > 1 else self
 
     def firsts(self) -> np.ndarray:
@@ -78,7 +78,7 @@ class Tally:
         begins[1:] = np.logical_or.reduce([np.diff(self.places(n)) for n in range(len(self.words))])
         return np.flatnonzero(begins)
 
-    def against_the_rest(self, telling: np.ndarray) -> "Tally":
+    def against_the_rest(self, telling: np.ndarray) -> Tally:
         """Add the figure `rest`: each n-gram's count in all the other groups.
 
         A group that lacks an n-gram gets a row with count 0 if `rest` reaches `telling[group]`.
@@ -107,7 +107,7 @@ class Tally:
         }
         return Tally(self.words, self.rows[firsts[gram]], figures)
 
-    def of_words(self, allowed: np.ndarray, at_edges: np.ndarray | None = None) -> "Tally":
+    def of_words(self, allowed: np.ndarray, at_edges: np.ndarray | None = None) -> Tally:
         """The n-grams whose every word is allowed, by its place in the vocabulary."""
         rules = [allowed] * len(self.words)
         rules[0] = rules[-1] = allowed if at_edges is None else at_edges

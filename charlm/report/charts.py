@@ -122,7 +122,7 @@ def _axes(
     y: str,
     size: tuple[float, float] = (5.8, 2.9),
     margins: tuple[float, float, float, float] = (0.65, 0.48, 0.15, 0.28),
-) -> Iterator["Axes"]:
+) -> Iterator[Axes]:
     """Sizes are in inches. Fixed margins spare a second drawing, which a layout engine needs."""
     from matplotlib import style
     from matplotlib.figure import Figure
@@ -133,7 +133,7 @@ def _axes(
         yield Figure(size).add_axes(box, xlabel=x, ylabel=y)
 
 
-def _svg(axes: "Axes", named_x: bool = False) -> Markup:
+def _svg(axes: Axes, named_x: bool = False) -> Markup:
     from matplotlib import ticker
 
     for axis in [axes.yaxis] if named_x else [axes.xaxis, axes.yaxis]:

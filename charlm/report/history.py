@@ -60,7 +60,7 @@ class History:
     current: int
 
     @classmethod
-    def of(cls, entry: Entry) -> "History":
+    def of(cls, entry: Entry) -> History:
         current = entry.current.manifest
         others = [run.manifest for run in entry.runs if run.manifest.run != current.run]
         runs = sorted([current, *others[: MOST_RUNS - 1]], key=lambda manifest: manifest.run)

@@ -20,7 +20,7 @@ class Entry:
     is_whole: bool
 
     @classmethod
-    def of(cls, dataset: Dataset, current: Run) -> "Entry":
+    def of(cls, dataset: Dataset, current: Run) -> Entry:
         runs = {run.manifest.run: run for run in (*dataset.runs(), current)}
         newest_first = [runs[name] for name in sorted(runs, reverse=True)]
         return cls(dataset.path.name, current, newest_first, current.is_whole())

@@ -33,7 +33,7 @@ class Card:
     runs: list[dict[str, Json]]
 
     @classmethod
-    def of(cls, entry: Entry, entries: Mapping[str, Entry]) -> "Card":
+    def of(cls, entry: Entry, entries: Mapping[str, Entry]) -> Card:
         manifest, figures = entry.current.manifest, history.figures(entry)
         past, metrics = history.History.of(entry), [figure.name for figure in figures]
         return cls(

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import copy_context
 from itertools import islice
-from typing import Any, TypeVar
-
-Item = TypeVar("Item")
+from typing import Any
 
 
-def interleaved(sources: Iterable[Iterator[Item]], threads: int) -> Iterator[tuple[int, Item]]:
+def interleaved[Item](
+    sources: Iterable[Iterator[Item]], threads: int
+) -> Iterator[tuple[int, Item]]:
     """Each item with its source's number. The sources take turns, each one item ahead."""
     pool, unopened = ThreadPoolExecutor(threads), enumerate(sources)
     turns: deque[tuple[int, Iterator[Item], Future[Any]]] = deque()

@@ -3,9 +3,6 @@
 from collections.abc import Callable
 from contextvars import ContextVar
 from threading import Event
-from typing import TypeVar
-
-Result = TypeVar("Result")
 
 _signals: ContextVar[tuple[Event, ...]] = ContextVar("signals", default=())
 
@@ -19,7 +16,7 @@ def stop_if_asked() -> None:
         raise StoppedError
 
 
-def run_until(stop: Event, work: Callable[[], Result]) -> Result:
+def run_until[Result](stop: Event, work: Callable[[], Result]) -> Result:
     token = _signals.set((*_signals.get(), stop))
     try:
         stop_if_asked()

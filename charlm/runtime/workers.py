@@ -8,7 +8,7 @@ from contextvars import copy_context
 from dataclasses import dataclass, replace
 from functools import partial, wraps
 from threading import Condition, Event, RLock
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import polars as pl
 
@@ -22,16 +22,16 @@ from charlm.runtime.memory import (
     parse_size,
 )
 from charlm.runtime.progress import progress
-from charlm.runtime.stopping import Result, run_until, stop_if_asked
-
-Item = TypeVar("Item")
+from charlm.runtime.stopping import run_until, stop_if_asked
 
 USUAL_TASK_BYTES = 400 * MB
 WORTH_A_THREAD_BYTES = 100 * MB
 
 
 class Cluster(Protocol):
-    def map(self, task: Callable[[Item], Result], items: list[Item]) -> Iterator[Result]: ...
+    def map[Item, Result](
+        self, task: Callable[[Item], Result], items: list[Item]
+    ) -> Iterator[Result]: ...
 
     def can_read(self, addresses: list[str]) -> bool: ...
 
@@ -47,7 +47,7 @@ class Workers:
     reserved: int = LIBRARY_BYTES
 
     @classmethod
-    def local(cls, memory: str | None = None) -> "Workers":
+    def local(cls, memory: str | None = None) -> Workers:
         refuse_forked_process()
         return cls(parse_size(memory) if memory else default_budget(), pl.thread_pool_size())
 
@@ -69,19 +69,19 @@ class Workers:
         if size > self.free:
             raise BudgetError(what, self.memory, size + self.reserved, remedy)
 
-    def beside(self, size: int, what: str, remedy: str = "") -> "Workers":
+    def beside(self, size: int, what: str, remedy: str = "") -> Workers:
         """The workers that remain while `size` bytes stay in memory."""
         self.require(size + SMALLEST_SHARE, what, remedy)
         return replace(self, reserved=self.reserved + size)
 
-    def here(self, threads: int | None = None) -> "Workers":
+    def here(self, threads: int | None = None) -> Workers:
         return replace(self, cores=threads or self.cores, cluster=None)
 
-    def at_most(self, size: int) -> "Workers":
+    def at_most(self, size: int) -> Workers:
         """As many threads as can each hold `size` bytes, and at least one."""
         return replace(self, cores=max(1, min(self.cores, self.free // max(1, size))))
 
-    def stream(
+    def stream[Item, Result](
         self,
         task: Callable[[Item], Result],
         items: Iterable[Item],
@@ -108,7 +108,9 @@ class Workers:
             stop.set()
             pool.shutdown(cancel_futures=True)
 
-    def map(self, title: str, task: Callable[[Item], Result], items: list[Item]) -> list[Result]:
+    def map[Item, Result](
+        self, title: str, task: Callable[[Item], Result], items: list[Item]
+    ) -> list[Result]:
         """Results in order, from the cluster if there is one."""
         results: list[Result] = []
         if not items:
@@ -127,7 +129,7 @@ class _Turns:
         self._budget, self._task_bytes = budget, task_bytes
         self._running, self._changed = 0, Condition()
 
-    def take(self, task: Callable[[Item], Result], item: Item) -> Result:
+    def take[Item, Result](self, task: Callable[[Item], Result], item: Item) -> Result:
         with self._changed:
             while not has_room(self._budget, self._task_bytes) and self._running:
                 self._changed.wait(0.1)
@@ -143,7 +145,7 @@ class _Turns:
 _loading = RLock()
 
 
-def once_per_process(load: Callable[[Item], Result]) -> Callable[[Item], Result]:
+def once_per_process[Item, Result](load: Callable[[Item], Result]) -> Callable[[Item], Result]:
     """Its result is shared by all tasks in this process, until it is called for something else."""
     loaded: list[tuple[Item, Result]] = []
 

@@ -28,7 +28,7 @@ class Batch:
     def size(self) -> int:
         return int(self.rows.estimated_size()) + sum(part.size for part in self.originals)
 
-    def take(self, places: np.ndarray, dropped: dict[str, int]) -> "Batch":
+    def take(self, places: np.ndarray, dropped: dict[str, int]) -> Batch:
         return Batch(self.rows[places], dropped, list(taken(self.originals, places)))
 
 

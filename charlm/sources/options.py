@@ -48,7 +48,7 @@ class ReadOptions(Options):
     def _known_encoding(cls, encoding: str) -> str:
         try:
             "a".encode(encoding)
-        except (LookupError, ValueError):
+        except LookupError, ValueError:
             raise ValueError(f"{encoding} is unknown. Try utf-8, windows-1252 or utf-16") from None
         return encoding
 
@@ -68,7 +68,7 @@ class TextOptions(ReadOptions):
     )
     document: Literal["line", "file"] = option("line", "In plain text, what one document is")
 
-    def for_another(self, addresses: list[str]) -> "TextOptions":
+    def for_another(self, addresses: list[str]) -> TextOptions:
         """Those that a second source of the same job is likely to share."""
         column = None if all(map(is_running_text, addresses)) else self.column
         shared = self.model_dump(include={"encoding", "skip_bad", "unwrap"})

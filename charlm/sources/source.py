@@ -35,7 +35,7 @@ class Source:
     folder: str = ""
     """For a folder or a glob: where its files are looked for, and below, by what pattern."""
     pattern: tuple[str, ...] = ()
-    parts: tuple["Source", ...] = ()
+    parts: tuple[Source, ...] = ()
     """The sources that it was combined from, if several."""
 
     @cached_property

@@ -34,7 +34,7 @@ def children(folder: Path) -> list[Path]:
     """What a folder holds, in name order; nothing if it is not there."""
     try:
         return sorted(folder.iterdir())
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return []
 
 

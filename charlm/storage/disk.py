@@ -112,7 +112,7 @@ class Disk:
     def withdraw(self, last_file: Path, aside: Path) -> None:
         last_file.parent.rename(self.make_folder(aside.parent) / aside.name)
 
-    def lock(self, path: Path) -> "_FileLock":
+    def lock(self, path: Path) -> _FileLock:
         return _FileLock(path)
 
 

@@ -19,7 +19,6 @@ from typing import Any, Self
 import psutil
 
 from charlm.errors import LeaseError, UnavailableError, s3_errors_translated
-from charlm.runtime.stopping import Result
 from charlm.storage.bucket import S3Path
 
 RENEW_SECONDS = 20.0
@@ -89,7 +88,7 @@ class Lease:
         else:
             try:
                 self._put(**{"IfMatch": holder.etag} if holder else {"IfNoneMatch": "*"})
-            except (FileExistsError, FileNotFoundError):
+            except FileExistsError, FileNotFoundError:
                 if not holder and not self._path.fs.exists(self._bucket):
                     raise
                 return False  # Another process came first, or this one did and never heard.
@@ -147,7 +146,7 @@ class Lease:
         return self._path.fs.call_s3(method, Bucket=self._bucket, Key=key, **arguments)
 
 
-def _patiently(request: Callable[[], Result]) -> Result:
+def _patiently[Result](request: Callable[[], Result]) -> Result:
     deadline, pause = time.monotonic() + PATIENCE_SECONDS, 0.1
     while True:
         try:

@@ -55,5 +55,5 @@ def with_skipped_files(reused: Manifest, now: Input) -> Metrics:
 def _read(folder: Path) -> list[tuple[str, int]]:
     try:
         return json.loads((folder / SEEN).read_bytes())
-    except (FileNotFoundError, ValueError):
+    except FileNotFoundError, ValueError:
         return []  # The current run is damaged, or was imported and has read no documents.

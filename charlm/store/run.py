@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import polars as pl
 import pyarrow.parquet as pq
@@ -31,7 +31,6 @@ _UNREADABLE = (
     *(ValueError, KeyError, TypeError, AttributeError),
 )
 
-Shape = TypeVar("Shape")
 
 _checker: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
@@ -86,7 +85,7 @@ class Run:
             skipped_files=self.manifest.metrics.get("skipped_files", 0),
         )
 
-    def checked(self, shape: type[Shape], part: Json) -> Shape:
+    def checked[Shape](self, shape: type[Shape], part: Json) -> Shape:
         """A part of its manifest that only one kind of run has, as it should be."""
         try:
             return _checker(shape).validate_python(part)

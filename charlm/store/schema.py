@@ -29,7 +29,7 @@ class Table:
     def __init__(self, name: str, description: str, *columns: Column) -> None:
         self.name, self.description, self.columns = name, description, columns
 
-    def carrying(self, schema: Mapping[str, DataType]) -> "Table":
+    def carrying(self, schema: Mapping[str, DataType]) -> Table:
         """This table with the user's own columns: those of `schema` that it does not declare."""
         declared = [column.name for column in self.columns]
         carried = {name: dtype for name, dtype in schema.items() if name not in declared}

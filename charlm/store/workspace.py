@@ -151,5 +151,5 @@ class Workspace:
 def _claims_of(job: Path) -> Claims:
     try:
         return dict(json.loads((job / "using.json").read_bytes()))
-    except (FileNotFoundError, NotADirectoryError, ValueError, TypeError):
+    except FileNotFoundError, NotADirectoryError, ValueError, TypeError:
         return {}

@@ -34,7 +34,7 @@ class Segments:
     """[segments] The document of each, never decreasing."""
 
     @classmethod
-    def of(cls, lists: list[list[str]], docs: list[int]) -> "Segments":
+    def of(cls, lists: list[list[str]], docs: list[int]) -> Segments:
         """Of some lists of tokens, each in a document. Here `words` can repeat."""
         words = as_strings_array([token for tokens in lists for token in tokens])
         lengths, numbers = np.array([list(map(len, lists)), docs], np.int32)
@@ -116,7 +116,7 @@ class Chunked:
     """[documents]"""
 
     @classmethod
-    def of(cls, texts: pl.Series, tokenizer: Tokenizer) -> "Chunked":
+    def of(cls, texts: pl.Series, tokenizer: Tokenizer) -> Chunked:
         data, offsets = bytes_of(texts.fill_null("").rechunk().to_arrow())
         space = chunks.SPACE if tokenizer.by_chunk else chunks.NO_BYTE
         line_break = chunks.NO_BYTE if tokenizer.reads_line_breaks else chunks.LINE_BREAK

@@ -16,7 +16,7 @@ class TokenLists(NamedTuple):
     """For each text, its list of places in `words`."""
 
     @classmethod
-    def of(cls, lists: pl.Series) -> "TokenLists":
+    def of(cls, lists: pl.Series) -> TokenLists:
         words, places = dictionary_of(*spans_of(lists.explode().drop_nulls().to_arrow()))
         return cls(words, as_lists(places, lists.list.len().to_numpy()))
 
@@ -24,13 +24,13 @@ class TokenLists(NamedTuple):
         tokens = pl.Series(self.words.take(self.ids.values))
         return as_string_lists(tokens, self.ids.value_lengths().to_numpy())
 
-    def replacing(self, parts: pl.Series) -> "TokenLists":
+    def replacing(self, parts: pl.Series) -> TokenLists:
         """Takes, for each of `words`, the list of tokens that is to stand in its place."""
         words, ids_by_word = TokenLists.of(parts)
         ids = ids_by_word.take(self.ids.values)
         offsets = ids.offsets.take(self.ids.offsets)
         return TokenLists(words, pa.LargeListArray.from_arrays(offsets, ids.values))
 
-    def without(self, unwanted: tuple[str, ...]) -> "TokenLists":
+    def without(self, unwanted: tuple[str, ...]) -> TokenLists:
         alone = pl.Series(self.words).to_frame().select(pl.concat_list(pl.first())).to_series()
         return self.replacing(alone.list.filter(~pl.element().is_in(unwanted)))

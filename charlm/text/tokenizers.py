@@ -49,7 +49,7 @@ class Tokenizer:
     def as_data(self) -> dict[str, Any]:
         return asdict(self)
 
-    def difference_from(self, other: "Tokenizer") -> str:
+    def difference_from(self, other: Tokenizer) -> str:
         """What makes the two cut a text otherwise, in the user's terms. Empty if nothing does."""
         own, theirs = self.as_data(), other.as_data()
         # A file's name is no part of its rule.

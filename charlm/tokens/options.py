@@ -41,13 +41,13 @@ class Reading:
     """Whether the documents come with their originals."""
 
     @classmethod
-    def of(cls, given: TextOptions, tokenizer: Tokenizer) -> "Reading":
+    def of(cls, given: TextOptions, tokenizer: Tokenizer) -> Reading:
         options = TextOptions.within(given)
         if options.unwrap == "auto" and not tokenizer.reads_prose:
             options = options.replace(unwrap="no")
         return cls(options, tokenizer)
 
-    def to_fill(self, table: Table, *deciding: Json) -> "Reading":
+    def to_fill(self, table: Table, *deciding: Json) -> Reading:
         """For a table with figures about each document, which depend on what is `deciding`."""
         reserved = (*RESERVED, *(column.name for column in table.columns))
         return replace(self, reserved=reserved, purpose=digest(table.name, *deciding))

@@ -17,7 +17,7 @@ import polars as pl
 from charlm.runtime.interleaving import interleaved
 from charlm.runtime.memory import SMALLEST_SHARE
 from charlm.runtime.progress import Advance, progress
-from charlm.runtime.workers import Item, Result, Workers
+from charlm.runtime.workers import Workers
 from charlm.sources import Batch, SourceFile, fetched_ahead, read
 from charlm.sources.filenames import is_packed
 from charlm.sources.limits import DOCUMENT_BYTES
@@ -72,7 +72,7 @@ def rows_of(load: Load) -> pl.DataFrame:
     return pl.concat([piece.batch.rows for piece in load], how="diagonal_relaxed", rechunk=True)
 
 
-def map_loads(
+def map_loads[Result](
     title: str,
     task: Callable[[Load], Result],
     files: list[SourceFile],
@@ -98,7 +98,7 @@ def map_loads(
         return _map_here(task, reading, workers, expansion, done, advance, files)
 
 
-def _map_here(
+def _map_here[Result](
     task: Callable[[Load], Result],
     reading: Reading,
     workers: Workers,
@@ -182,7 +182,7 @@ def _pieces(files: list[SourceFile], reading: Reading, advance: Advance) -> Iter
         advance(unreported)
 
 
-def packed(
+def packed[Item](
     items: Iterable[Item], size_of: Callable[[Item], int], limit: int
 ) -> Iterator[list[Item]]:
     """Consecutive items in packs of at most `limit`, or alone where one is larger."""

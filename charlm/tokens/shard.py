@@ -62,7 +62,7 @@ class StoredShard:
         """Nothing for a shard that a crash has damaged."""
         try:
             return cls.open(path)
-        except (FileNotFoundError, ValueError, TypeError, KeyError):
+        except FileNotFoundError, ValueError, TypeError, KeyError:
             return None
 
 
@@ -140,7 +140,7 @@ class Shard:
         storage_of(path).write_whole(path, array_files.as_bytes(content))
         return StoredShard(path, self.entries, self.documents.schema)
 
-    def cut(self, start: int, stop: int) -> "Shard":
+    def cut(self, start: int, stop: int) -> Shard:
         """The pieces from `start` to `stop`, with just the words and columns that they use."""
         entries, old = self.entries[start:stop], self.segments
 
@@ -157,7 +157,7 @@ class Shard:
         return Shard(entries, documents, part, self.figures[docs])
 
     @classmethod
-    def joined(cls, shards: list["Shard"]) -> Self:
+    def joined(cls, shards: list[Shard]) -> Self:
         parts = [shard.segments for shard in shards]
         words, renumbered = merge_words([part.words for part in parts])
         first_docs = np.cumsum([0, *(shard.documents.height for shard in shards)]).tolist()

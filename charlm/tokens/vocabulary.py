@@ -72,7 +72,7 @@ class _OwnWords:
     """Where they stand among all of the shard's words; empty if the span has no bounds."""
 
     @classmethod
-    def within(cls, span: Span, shard: Path) -> "_OwnWords":
+    def within(cls, span: Span, shard: Path) -> _OwnWords:
         words, counts = array_files.load(shard, "words", "counts")
         if span == (None, None):
             return cls(words, counts.to_numpy(), np.zeros(0, np.int64))

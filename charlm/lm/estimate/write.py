@@ -44,7 +44,7 @@ class _Written:
     """The file with a range's share of them."""
 
     @classmethod
-    def nothing(cls, order: int) -> "_Written":
+    def nothing(cls, order: int) -> _Written:
         return cls(np.zeros(order, int), np.zeros(order, int), np.zeros((order, 4), int))
 
 

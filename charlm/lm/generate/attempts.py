@@ -42,7 +42,7 @@ class Going(NamedTuple):
     has_stopped: np.ndarray
     """Its last token, but for closing marks, ends a sentence."""
 
-    def take(self, rows: np.ndarray) -> "Going":
+    def take(self, rows: np.ndarray) -> Going:
         return Going(*(column.take(rows, axis=0) for column in self))
 
 
@@ -64,7 +64,7 @@ class Finished(NamedTuple):
     lengths: np.ndarray
     scores: np.ndarray
 
-    def take(self, rows: np.ndarray) -> "Finished":
+    def take(self, rows: np.ndarray) -> Finished:
         return Finished(*(column[rows] for column in self))
 
 

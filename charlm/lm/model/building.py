@@ -151,7 +151,7 @@ def blocks_of(model: NgramModel, order: int) -> list[slice]:
     rows = model.rows_of(order)[::ROWS_IN_A_BLOCK]
     by_rows = starts.searchsorted(np.array(rows, starts.dtype)) + contexts.start
     cuts = np.unique([*by_rows, *contexts[:: 4 * ROWS_IN_A_BLOCK], contexts.stop]).tolist()
-    return list(map(slice, cuts[:-1], cuts[1:]))
+    return list(map(slice, cuts[:-1], cuts[1:], strict=True))
 
 
 def _by_blocks(model: NgramModel, work: Callable[[Block], object], each: Map) -> None:

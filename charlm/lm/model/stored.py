@@ -92,7 +92,7 @@ class StoredModel:
     def figures(self) -> tuple[str, str]:
         return (StupidBackoff if self.is_stupid else NgramModel).figures
 
-    def must_share_tokens_with(self, other: "StoredModel") -> None:
+    def must_share_tokens_with(self, other: StoredModel) -> None:
         if difference := self.tokenizer.difference_from(other.tokenizer):
             names = " and ".join(model.run.parent.parent.name for model in (self, other))
             raise InputError(

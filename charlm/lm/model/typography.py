@@ -47,5 +47,5 @@ def stored_in(run: Path) -> Typography:
         return Typography(**json.loads((run / FILE).read_bytes()))
     except FileNotFoundError:
         return USUAL
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise damaged(run / FILE) from None

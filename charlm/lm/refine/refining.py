@@ -90,7 +90,8 @@ def refined(plan: Plan, workers: Workers) -> Refined:
     if is_rebuilt := len(models) > 1:
         with progress("Mixing"):
             ngrams = mixed(
-                list(map(Component, (own.ngrams for own in models), maps, weights)), each
+                list(map(Component, (own.ngrams for own in models), maps, weights, strict=True)),
+                each,
             )
         metrics["weights"] = weights.tolist()
     del models

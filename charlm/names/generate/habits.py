@@ -52,11 +52,11 @@ class Habits:
         return f"[b{''.join(consonants)}]"  # A class of characters must not be empty.
 
     @cached_property
-    def _openings(self) -> "_Clusters":
+    def _openings(self) -> _Clusters:
         return _Clusters(self.known, f"^(y|{self._consonant}*)")
 
     @cached_property
-    def _endings(self) -> "_Clusters":
+    def _endings(self) -> _Clusters:
         return _Clusters(self.known, f"{self._consonant}*$")
 
     @cached_property

@@ -62,7 +62,7 @@ class Ledger:
     def _read(self, entry: Path) -> pl.Series:
         try:
             return read_files([entry], ["name"]).to_series()
-        except (FileNotFoundError, pa.ArrowInvalid):
+        except FileNotFoundError, pa.ArrowInvalid:
             raise DamageError(
                 f"{entry} is missing or damaged, so --never-repeat cannot know the names in it. "
                 f"Restore it. To do without them, delete it and {INDEX} beside it."

@@ -26,14 +26,14 @@ class Nodes:
         return self.ids, self.length, self.draws, self.log10_prob, *self.state
 
     @classmethod
-    def of(cls, columns: State) -> "Nodes":
+    def of(cls, columns: State) -> Nodes:
         ids, length, draws, log10_prob, *state = columns
         return cls(ids, length, draws, log10_prob, tuple(state))
 
-    def take(self, rows: np.ndarray | slice) -> "Nodes":
+    def take(self, rows: np.ndarray | slice) -> Nodes:
         return Nodes.of(rows_of(self.columns, rows))
 
-    def extended(self, rows: np.ndarray, ids: np.ndarray, probabilities: np.ndarray) -> "Nodes":
+    def extended(self, rows: np.ndarray, ids: np.ndarray, probabilities: np.ndarray) -> Nodes:
         """These rows, each followed by an id. `probabilities` is [nodes, symbols]."""
         nodes = self.take(rows)
         nodes.ids[np.arange(len(rows)), nodes.length] = ids

@@ -15,7 +15,7 @@ def kneser_ney(names: Encoded, symbols: int) -> NgramModel:
     return estimate(names.ids, names.lengths, symbols, ORDER)
 
 
-def remembering(model: NgramModel) -> "NgramModel | Remembered":
+def remembering(model: NgramModel) -> NgramModel | Remembered:
     return Remembered(model) if len(model.trie.backoffs) * model.words <= MOST_REMEMBERED else model
 
 

@@ -32,7 +32,7 @@ class Examples:
     def __len__(self) -> int:
         return len(self.names)
 
-    def take(self, names: np.ndarray) -> "Examples":
+    def take(self, names: np.ndarray) -> Examples:
         return Examples(self.names.take(names), self.groups[names], self.weights[names])
 
     def batches(self, settings: Settings) -> Iterator[Batch]:
@@ -46,4 +46,5 @@ class Examples:
         # A lane that opens inside a name has not read that name's beginning.
         weights *= np.maximum.accumulate(inputs == BEGIN, axis=1)
         lanes = inputs, groups, np.resize(stream, shape), weights
-        return map(Batch, *(own.T.reshape(count, settings.steps, settings.lanes) for own in lanes))
+        by_step = (own.T.reshape(count, settings.steps, settings.lanes) for own in lanes)
+        return map(Batch, *by_step, strict=True)

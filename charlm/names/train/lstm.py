@@ -59,7 +59,7 @@ class Training:
         judged, published = (self.learners[n].averaged_weights() for n in (0, -1))
         lstms = [Lstm(in_style(judged, number)) for number in range(len(groups))]
         by_lstm = np.concatenate(
-            list(map(step_probabilities, lstms, (g.validation for g in groups)))
+            list(map(step_probabilities, lstms, (g.validation for g in groups), strict=True))
         )
         share, nats = self._share(by_lstm)
         weights = published if material.is_grouped else in_style(published, 0)

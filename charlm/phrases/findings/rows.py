@@ -30,7 +30,7 @@ class Findings:
     tokenizer: Tokenizer
 
     @classmethod
-    def of(cls, run: Run) -> "Findings":
+    def of(cls, run: Run) -> Findings:
         return cls(run, run.manifest.kind, run.manifest.parameters, tokenizer_of(run))
 
     def preview(self, groups: int = 0) -> list[dict[str, Json]]:

@@ -55,7 +55,7 @@ class Index(NamedTuple):
     """[as many] A bit for each eighth of a bucket that has a window. Most searches end here."""
 
     @classmethod
-    def of(cls, ids: Int32s, lengths: Int64s, owners: Int32s, order: int) -> "Index":
+    def of(cls, ids: Int32s, lengths: Int64s, owners: Int32s, order: int) -> Index:
         """Of texts with so many ids each. Several may have one owner."""
         bounds = offsets_of(lengths)
         ids = np.insert(ids, bounds, BREAK)

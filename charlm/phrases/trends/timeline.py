@@ -31,9 +31,7 @@ class Timeline:
     file: Path
 
     @classmethod
-    def of(
-        cls, groups: Groups, totals: pl.DataFrame, scratch: Path, workers: Workers
-    ) -> "Timeline":
+    def of(cls, groups: Groups, totals: pl.DataFrame, scratch: Path, workers: Workers) -> Timeline:
         names = in_their_order(totals.filter(pl.col("tokens") > 0)["group"].drop_nulls()).to_list()
         if len(names) < 2:
             raise InputError(f"Trends need text in two groups of --by {groups.by}.")

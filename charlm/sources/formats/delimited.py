@@ -177,7 +177,7 @@ class _RowReader:
         return batch
 
     def _originals(self, rows: list[list[str]], written: list[list[bytes]]) -> Originals:
-        rows = list(map(self.dialect.untouched, rows, written))
+        rows = list(map(self.dialect.untouched, rows, written, strict=True))
         fields = {
             name: pa.array(["".join(row[at : at + 1]) or None for row in rows], pa.string())
             for at, name in enumerate(self.grid.field_names())

@@ -41,7 +41,7 @@ class Dialect:
         cells = rf'(?:(?:{opened}"|[^"\n{self.separator}]*)[\n{self.separator}])*'
         return text.str.contains(rf"\A{cells}{f'(?:{opened})?' if cut_short else ''}\z")[0]
 
-    def reader(self, lines: Iterable[str], *, strict: bool, padded: bool = True) -> "Reader":
+    def reader(self, lines: Iterable[str], *, strict: bool, padded: bool = True) -> Reader:
         csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.DOCUMENT_BYTES))
         return csv.reader(
             lines,

@@ -145,7 +145,7 @@ def _at_once(block: Block, keys: dict[str, Keys]) -> tuple[pl.Series, pl.DataFra
     try:
         parsed = pl.read_ndjson(data, schema=_schema(list(keys.values())))
         columns = pl.DataFrame([field_at(parsed, path).alias(c) for c, path in keys.items()])
-    except (pl.exceptions.PolarsError, OSError):
+    except pl.exceptions.PolarsError, OSError:
         return None
     rows = pl.Series(np.arange(block.line, block.line + block.line_count))
     if len(rows) != len(columns):

@@ -15,7 +15,7 @@ class Lines:
         self.record_line = line
         self.record_size = 0
 
-    def __iter__(self) -> "Lines":
+    def __iter__(self) -> Lines:
         return self
 
     def __next__(self) -> str:

@@ -124,7 +124,7 @@ def _latest(folder: Path) -> Cached | None:
     try:
         said = json.loads((folder / "latest.json").read_bytes())
         return Cached(**{**said, "path": folder / said["path"]})
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         return None
 
 

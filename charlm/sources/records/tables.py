@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from itertools import groupby
-from typing import Any, TypeVar
+from typing import Any
 
 import pyarrow as pa
 
@@ -15,7 +15,6 @@ from charlm.sources import limits
 from charlm.sources.records.originals import Originals
 from charlm.sources.records.types import as_array, common_fields, fields_of, keys_of, storable
 
-Result = TypeVar("Result")
 HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
@@ -62,7 +61,7 @@ class _Parsed:
         name, dtype = field.name, field.type
         return self._mending(lambda objects: as_array([own.get(name) for own in objects], dtype))
 
-    def _mending(self, work: Callable[[list[dict[str, Any]]], Result]) -> Result:
+    def _mending[Result](self, work: Callable[[list[dict[str, Any]]], Result]) -> Result:
         """JSON can spell half an emoji, which UTF-8 cannot. The reader replaces it likewise."""
         try:
             return work(self._objects)

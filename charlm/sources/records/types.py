@@ -75,7 +75,7 @@ def _common(one: pa.Field, other: pa.Field) -> pa.Field:
         schemas = [pa.schema([pa.field(one.name, own)]) for own in types]
         try:
             return pa.field(one.name, _promoted(schemas), metadata=marks)
-        except (pa.ArrowTypeError, pa.ArrowInvalid):
+        except pa.ArrowTypeError, pa.ArrowInvalid:
             pass
     return pa.field(one.name, pa.string())
 
@@ -97,7 +97,7 @@ def storable(field: pa.Field) -> pa.Field:
 def as_array(values: list[Any], dtype: pa.DataType) -> pa.Array:
     try:
         return pa.array(values, dtype)
-    except (pa.ArrowTypeError, pa.ArrowInvalid):
+    except pa.ArrowTypeError, pa.ArrowInvalid:
         return pa.array([_fitted(value, dtype) for value in values], dtype)
 
 

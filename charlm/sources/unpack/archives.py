@@ -23,7 +23,7 @@ def is_tar(start: bytes) -> bool:
     return start[257:263] in (b"ustar\0", b"ustar ") and b"\0" in start[:257]
 
 
-def open_zip(stream: BinaryIO, name: str, expansion: Expansion) -> "ZipFile":
+def open_zip(stream: BinaryIO, name: str, expansion: Expansion) -> ZipFile:
     from zipfile import ZipFile
 
     with damage_reported(name, "zip file"):
@@ -32,7 +32,7 @@ def open_zip(stream: BinaryIO, name: str, expansion: Expansion) -> "ZipFile":
     return archive
 
 
-def zip_members(archive: "ZipFile", name: str, expansion: Expansion) -> Iterator[Member]:
+def zip_members(archive: ZipFile, name: str, expansion: Expansion) -> Iterator[Member]:
     """In the order of their names, like a folder's files."""
     skipped = companions(archive.namelist())
     for member in sorted(archive.infolist(), key=lambda member: member.filename):
@@ -43,7 +43,7 @@ def zip_members(archive: "ZipFile", name: str, expansion: Expansion) -> Iterator
             yield label, partial(_unzip, archive, member, label, expansion) if wanted else None
 
 
-def _unzip(archive: "ZipFile", member: "ZipInfo", label: str, expansion: Expansion) -> BinaryIO:
+def _unzip(archive: ZipFile, member: ZipInfo, label: str, expansion: Expansion) -> BinaryIO:
     if member.flag_bits & 1:
         raise UnreadableError(f"{label} is protected by a password. Unpack it first.")
     with damage_reported(label, "zip file"):
@@ -58,7 +58,7 @@ def tar_members(stream: BinaryIO, name: str, expansion: Expansion) -> Iterator[M
         """Left to itself, tarfile takes a missing or damaged header for the archive's end."""
 
         @classmethod
-        def fromtarfile(cls, archive: tarfile.TarFile) -> "WholeHeader":
+        def fromtarfile(cls, archive: tarfile.TarFile) -> WholeHeader:
             try:
                 return super().fromtarfile(archive)
             except tarfile.HeaderError as error:

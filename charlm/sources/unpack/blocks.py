@@ -87,7 +87,7 @@ class Block:
         texts = texts.str.strip_chars(space)
         return pl.DataFrame([rows, texts]).filter(texts != "")
 
-    def without_bad_lines(self) -> tuple["Block", int]:
+    def without_bad_lines(self) -> tuple[Block, int]:
         """The block with its lines that are not UTF-8 left blank, and how many there were."""
         if self.is_valid():
             return self, 0

@@ -29,7 +29,7 @@ def damage_reported(name: str, kind: str) -> Iterator[None]:
     """Blame the file for what a decoder raises. Each library has errors of its own."""
     try:
         yield
-    except (InputError, MemoryError, ImportError):
+    except InputError, MemoryError, ImportError:
         raise
     except BaseException as error:
         if not _is_damage(error):

@@ -3,10 +3,9 @@
 import json
 from dataclasses import asdict, dataclass
 from datetime import datetime
-from typing import Annotated, Any, NotRequired
+from typing import Annotated, Any, NotRequired, TypedDict
 
 from pydantic import AfterValidator, Field
-from typing_extensions import TypedDict  # Before Python 3.12, pydantic reads only this one.
 
 Json = Any
 Metrics = dict[str, Json]

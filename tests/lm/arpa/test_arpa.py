@@ -42,7 +42,7 @@ def imported(folder, text):
 
 @pytest.mark.parametrize(("order", "prune"), [(2, [0]), (3, [1]), (5, [0]), (6, [0, 0, 1])])
 def test_kenlm_scores_the_export_as_we_score_the_model(train, order, prune):
-    kenlm = pytest.importorskip("kenlm", reason="needs the `peers` dependency group")
+    kenlm = pytest.importorskip("kenlm", reason="needs `.ci/kenlm`")
     lines = random_lines(0, 3000, words=500)
     run, model = train(lines, order=order, prune=prune, arpa=True)
     theirs = kenlm.Model(str(run.path / "model.arpa"))
@@ -148,7 +148,7 @@ def test_a_damaged_file_gives_a_model_or_our_own_error(tmp_path_factory, edits):
 
 
 def kenlm_scores(folder, texts):
-    kenlm = pytest.importorskip("kenlm", reason="needs the `peers` dependency group")
+    kenlm = pytest.importorskip("kenlm", reason="needs `.ci/kenlm`")
     return list(map(kenlm.Model(str(folder / "m.arpa")).score, texts))
 
 

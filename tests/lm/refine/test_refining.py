@@ -201,7 +201,7 @@ def test_a_corpus_is_estimated_once_for_any_size_and_for_export(build, tmp_path)
 
 @pytest.mark.parametrize("size", [None, 300, 63])
 def test_kenlm_scores_the_export_as_we_do(train, build, size):
-    kenlm = pytest.importorskip("kenlm", reason="needs the `peers` dependency group")
+    kenlm = pytest.importorskip("kenlm", reason="needs `.ci/kenlm`")
     train(random_lines(0, 300, 60), order=4, dataset="a")
     train(random_lines(1, 900, 4), order=2, dataset="b")
     run = build("mix_models", model=["a", "b"], max_ngrams=size, arpa=True)

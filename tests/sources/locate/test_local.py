@@ -92,7 +92,7 @@ def test_a_checksum_holds_for_a_local_file_too(save):
 def test_a_name_that_is_not_utf8(load, save, tmp_path):
     try:
         save(os.fsdecode(b"K\xf6ln.txt"), "a")
-    except (OSError, UnicodeError):
+    except OSError, UnicodeError:
         pytest.skip("this file system has only Unicode names")
     assert load(tmp_path).rows["source"].to_list() == ["K\\xf6ln.txt"]
 
