@@ -23,6 +23,8 @@ for name in ("PREFECT_API_URL", "CHARLM_OUT"):
 os.environ["PREFECT_HOME"] = str(Path(tempfile.gettempdir(), "charlm-tests-prefect"))
 STARTUP = str(Path(__file__).with_name("startup"))
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [STARTUP, os.environ.get("PYTHONPATH")]))
+# A wait of decades, as some machines set it, overflows in the hub's client.
+os.environ["HF_HUB_ETAG_TIMEOUT"] = "300"
 # Idle BLAS threads spin, on cores that the other tests need.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 # So do those of Polars. Jobs in this process still run two tasks at once, and commands keep all.

@@ -12,6 +12,7 @@ from charlm.arrays.ragged import one_string
 from charlm.text import breaking, joining
 from charlm.text.joining import USUAL, Typography
 from charlm.text.rules import sentences, spelling, words
+from charlm.text.rules.sentences import Rule as SentenceRule
 from charlm.text.token_lists import TokenLists
 
 Segmenting = Literal["line", "sentence", "document", "none"]
@@ -44,7 +45,7 @@ class Tokenizer:
     by_chunk: bool = True
     """Whether no token reaches past a space, so that a repeated word need be split only once."""
     segment: Segmenting = "line"
-    sentence_rule: sentences.Rule = field(default_factory=list)
+    sentence_rule: SentenceRule = field(default_factory=list)
 
     def as_data(self) -> dict[str, Any]:
         return asdict(self)

@@ -45,8 +45,9 @@ def test_untagging_any_bytes(data):
 def test_python_docs(load):
     joined, as_is = load("python-docs"), load("python-docs", unwrap="no")
     assert [text.split() for text in as_is.texts] == [t.split() for t in topics.values()]
-    # Its lines are broken only at hyphens that belong to the words.
-    assert ["".join(t.split()) for t in joined.texts] == ["".join(t.split()) for t in as_is.texts]
+    # Its lines are broken only at hyphens that belong to the words. One is spelt without elsewhere.
+    expected = [text.replace("multi-\ndimensional", "multidimensional") for text in as_is.texts]
+    assert ["".join(t.split()) for t in joined.texts] == ["".join(t.split()) for t in expected]
     assert joined.texts[0].count("\n") < as_is.texts[0].count("\n")
     with pytest.raises(InputError, match="no column 'genre'"):
         load("python-docs", meta=["genre"])
