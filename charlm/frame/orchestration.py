@@ -13,6 +13,7 @@ from typing import Annotated, Any, get_args, get_origin
 import prefect
 from prefect import runtime, settings
 from prefect.cache_policies import NO_CACHE
+from prefect.logging.configuration import ensure_logging_setup
 from pydantic import Field
 from pydantic.fields import FieldInfo
 
@@ -83,6 +84,7 @@ def run_orchestrated(definition: Definition[Any], options: JobOptions) -> Result
 
 def _without_tracebacks() -> None:
     """A command ends with one message of its own, so Prefect's errors stay off the terminal."""
+    ensure_logging_setup()  # Prefect would add its handlers only later.
     logging.raiseExceptions = False
     loggers = [logging.getLogger(name) for name in ("", "prefect", "prefect._internal")]
     for handler in (handler for logger in loggers for handler in logger.handlers):

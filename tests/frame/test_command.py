@@ -18,7 +18,7 @@ def test_the_main_job_needs_no_options_and_no_prefect(tmp_path):
     line = [sys.executable, "-X", "importtime", "-m", "flows.ngram_counts"]
     done = subprocess.run(line, cwd=tmp_path, capture_output=True, text=True, check=True)
     assert "data/counts/python-docs/current/ngrams_2/*.parquet" in done.stdout
-    assert "of the" in done.stdout
+    assert "base class" in done.stdout
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "polars" in imported
     assert not imported & {"prefect", "tensorflow", "requests", "fsspec", "pandas.core"}
